@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+// Generous limits: they catch a hang on a busy machine, and say nothing about speed.
+const limits = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 20_000 } } };
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/system/**'], ...limits } },
+      { test: { name: 'system', include: ['test/system/**/*.test.ts'], ...limits, testTimeout: 180_000 } },
+    ],
+  },
+});
