@@ -1,0 +1,38 @@
+import { CHINESE_FILLERS, STOP_WORDS } from './stop-words.js';
+
+const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
+const CJK_CHARACTER = new RegExp(`[${CJK}]`, 'u');
+const RUN = new RegExp(String.raw`[${CJK}]+|[[\p{L}\p{N}]--[${CJK}]][[\p{L}\p{N}\p{M}]--[${CJK}]]*`, 'gv');
+const FILLER = new RegExp(CHINESE_FILLERS.join('|'));
+
+// Normalising sorts a run of combining marks in quadratic time. UAX #15 holds that real text never has more than 30.
+const EXCESS_MARKS = /([\p{M}\p{Grapheme_Extend}]{30})[\p{M}\p{Grapheme_Extend}]+/gu;
+
+/** Anything longer is encoded data rather than a word. A skill's name may be this long. */
+const LONGEST_WORD = 64;
+
+export function normalize(text: string): string {
+  return text.replace(EXCESS_MARKS, '$1').normalize('NFKC').toLowerCase();
+}
+
+export function isCjk(token: string): boolean {
+  return CJK_CHARACTER.test(token);
+}
+
+/** The words of a text in order, less stop words. CJK text has no spaces, so it gives each pair of neighbours. */
+export function tokenize(text: string): string[] {
+  const tokens: string[] = [];
+  for (const run of normalize(text).match(RUN) ?? []) {
+    if (isCjk(run)) for (const phrase of run.split(FILLER)) pushBigrams(phrase, tokens);
+    else if (run.length <= LONGEST_WORD && !STOP_WORDS.has(run)) tokens.push(run);
+  }
+  return tokens;
+}
+
+function pushBigrams(phrase: string, tokens: string[]): void {
+  let previous = '';
+  for (const character of phrase) {
+    if (previous || character === phrase) tokens.push(previous + character);
+    previous = character;
+  }
+}
