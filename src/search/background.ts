@@ -1,5 +1,7 @@
 import { Worker } from 'node:worker_threads';
-import { SearchIndex, type IndexData, type SearchDocument } from './ranking.js';
+import { adoptGlossary, hasGlossary } from './glossary.js';
+import { SearchIndex, type SearchDocument } from './ranking.js';
+import type { WorkerOptions, WorkerResult } from './worker.js';
 
 // The same file from src/ and from dist/: a worker cannot load TypeScript.
 const WORKER_FILE = new URL('../../dist/search/worker.js', import.meta.url);
@@ -14,8 +16,9 @@ export async function buildIndexInWorker(
   signal?: AbortSignal,
 ): Promise<SearchIndex> {
   signal?.throwIfAborted();
+  const workerData: WorkerOptions = { withGlossary: !hasGlossary() };
   // The parent's flags are not inherited: some, such as --input-type, stop a worker from loading a file.
-  const worker = new Worker(WORKER_FILE, { execArgv: [] });
+  const worker = new Worker(WORKER_FILE, { execArgv: [], workerData });
   const stop = new AbortController();
   const stopped = new Promise<void>((resolve) => stop.signal.addEventListener('abort', () => resolve()));
   const forwardAbort = () => stop.abort(signal?.reason);
@@ -25,9 +28,11 @@ export async function buildIndexInWorker(
 
   try {
     // A race, because the documents may be stuck in a read that never returns.
-    const data = await Promise.race([feed(worker, documents, stop.signal), stopped]);
+    const result = await Promise.race([feed(worker, documents, stop.signal), stopped]);
     stop.signal.throwIfAborted();
-    return new SearchIndex(data!);
+    const { index, glossary } = result!;
+    if (glossary) adoptGlossary(glossary);
+    return new SearchIndex(index);
   } finally {
     signal?.removeEventListener('abort', forwardAbort);
     await worker.terminate();
@@ -35,12 +40,16 @@ export async function buildIndexInWorker(
 }
 
 /** Reads one batch while the worker indexes the one before, and never gets further ahead than that. */
-async function feed(worker: Worker, documents: AsyncIterable<SearchDocument>, stop: AbortSignal): Promise<IndexData> {
-  let answered: (data: IndexData | null) => void = () => {};
-  worker.on('message', (data: IndexData | null) => answered(data));
+async function feed(
+  worker: Worker,
+  documents: AsyncIterable<SearchDocument>,
+  stop: AbortSignal,
+): Promise<WorkerResult> {
+  let answered: (result: WorkerResult | null) => void = () => {};
+  worker.on('message', (result: WorkerResult | null) => answered(result));
   stop.addEventListener('abort', () => answered(null));
 
-  let answer = Promise.resolve<IndexData | null>(null);
+  let answer = Promise.resolve<WorkerResult | null>(null);
   const send = async (message: SearchDocument[] | null) => {
     await answer;
     stop.throwIfAborted();

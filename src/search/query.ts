@@ -5,7 +5,7 @@ export function queryAsName(query: string): string {
   return normalize(query).trim().replace(/\s+/g, '-');
 }
 
-/** The term under which a whole name is indexed. No word holds a space, so it cannot be mistaken for one. */
+/** The term under which a whole name is indexed. No other term starts with a space. */
 export function nameTerm(name: string): string {
   // Upper case also joins the letters that have two lower-case forms, such as ß and ss.
   return ` ${queryAsName(name).toUpperCase()}`;

@@ -1,5 +1,5 @@
 import { nameTerm } from './query.js';
-import { tokenize } from './tokens.js';
+import { queryTerms, type WeightedTerms } from './query-terms.js';
 import { Vocabulary, type VocabularyData } from './vocabulary.js';
 
 export interface SearchDocument {
@@ -38,23 +38,55 @@ export class SearchIndex {
 
   /** The best `limit` documents, and how many match at all. Ties go to the lower document number. */
   rank(query: string, { limit, accept }: RankOptions): { hits: Hit[]; total: number } {
-    const scores = new Float64Array(this.data.documentCount);
-    const repeats = new Map<string, number>();
-    for (const term of tokenize(query)) repeats.set(term, (repeats.get(term) ?? 0) + 1);
-    for (const [term, count] of repeats) this.addTerm(scores, term, (9 * count) / (count + 8));
-    this.addTerm(scores, nameTerm(query), 1 + scores.reduce((a, b) => Math.max(a, b), 0));
-
+    const scores = this.score(query);
     const hits: Hit[] = [];
-    scores.forEach((score, document) => {
-      if (score > 0 && (accept?.(document) ?? true)) hits.push({ document, score });
-    });
-    return { hits: hits.sort((a, b) => b.score - a.score).slice(0, limit), total: hits.length };
+    let total = 0;
+    let scoreToBeat = 0;
+    for (let document = 0; document < scores.length; document++) {
+      const score = scores[document]!;
+      if (score === 0 || (accept && !accept(document))) continue;
+      total++;
+      if (score <= scoreToBeat) continue;
+      hits.push({ document, score });
+      // Cutting back now and then avoids sorting every match for the sake of a few.
+      if (hits.length > 2 * limit) scoreToBeat = keepBest(hits, limit).at(-1)?.score ?? Infinity;
+    }
+    return { hits: keepBest(hits, limit), total };
   }
 
-  private addTerm(scores: Float64Array, term: string, factor: number): void {
-    const { starts, documents, weights } = this.data;
-    const number = this.vocabulary.find(term);
-    if (number < 0) return;
-    for (let at = starts[number]!; at < starts[number + 1]!; at++) scores[documents[at]!]! += factor * weights[at]!;
+  /** A score for every document: positive if it matches, and otherwise zero. */
+  private score(query: string): Float64Array {
+    const { words, cjk, glosses } = queryTerms(query);
+    const scores = new Float64Array(this.data.documentCount);
+    if (cjk.size > 0) {
+      // Both readings are of the same words, so a document gets the better one. Their sum would favour bilingual ones.
+      const translated = new Float64Array(scores.length);
+      this.addTerms(scores, cjk);
+      this.addTerms(translated, glosses);
+      for (let at = 0; at < scores.length; at++) if (translated[at]! > scores[at]!) scores[at] = translated[at]!;
+    }
+    this.addTerms(scores, words);
+
+    const name = nameTerm(query);
+    if (this.vocabulary.find(name) >= 0) {
+      const best = scores.reduce((a, b) => Math.max(a, b));
+      this.addTerms(scores, new Map([[name, best + 1]]));
+    }
+    return scores;
   }
+
+  private addTerms(scores: Float64Array, terms: WeightedTerms): void {
+    const { starts, documents, weights } = this.data;
+    for (const [term, factor] of terms) {
+      const number = this.vocabulary.find(term);
+      if (number < 0) continue;
+      const end = starts[number + 1]!;
+      for (let at = starts[number]!; at < end; at++) scores[documents[at]!]! += factor * weights[at]!;
+    }
+  }
+}
+
+function keepBest(hits: Hit[], limit: number): Hit[] {
+  hits.sort((a, b) => b.score - a.score || a.document - b.document).splice(limit);
+  return hits;
 }

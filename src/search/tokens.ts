@@ -1,3 +1,4 @@
+import { stem } from 'porter2';
 import { CHINESE_FILLERS, STOP_WORDS } from './stop-words.js';
 
 const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
@@ -35,4 +36,22 @@ function pushBigrams(phrase: string, tokens: string[]): void {
     if (previous || character === phrase) tokens.push(previous + character);
     previous = character;
   }
+}
+
+/** The term under which a token is indexed: "tests" and "testing" are both `test`. */
+export function termOf(token: string): string {
+  return /^[a-z]+$/.test(token) ? stem(token) : token;
+}
+
+/** A term for each two words that follow one another. CJK terms are pairs already. */
+export function wordPairs(terms: string[]): string[] {
+  return terms.flatMap((term, at) => {
+    const previous = terms[at - 1];
+    return previous === undefined || isCjk(previous) || isCjk(term) ? [] : `${previous} ${term}`;
+  });
+}
+
+/** The stretches of Chinese characters in a text, less filler words. */
+export function chinesePhrases(text: string): string[] {
+  return (normalize(text).match(/\p{sc=Han}+/gu) ?? []).flatMap((run) => run.split(FILLER));
 }

@@ -1,22 +1,34 @@
-import { parentPort } from 'node:worker_threads';
-import { IndexBuilder } from './build.js';
-import type { SearchDocument } from './ranking.js';
+import { parentPort, workerData } from 'node:worker_threads';
+import { readGlossary, type GlossaryData } from './glossary.js';
+import type { IndexData, SearchDocument } from './ranking.js';
+import { TermCounts } from './term-counts.js';
+import { weighPostings } from './weights.js';
+
+export interface WorkerOptions {
+  withGlossary: boolean;
+}
+
+export interface WorkerResult {
+  index: IndexData;
+  glossary?: GlossaryData;
+}
 
 const port = parentPort!;
-const builder = new IndexBuilder();
+const { withGlossary } = workerData as WorkerOptions;
+const counts = new TermCounts();
 
-// Each batch is acknowledged once it is indexed. `null` ends the input and is answered with the index.
+// Each batch is acknowledged once it is counted. `null` ends the input and is answered with the result.
 port.on('message', (batch: SearchDocument[] | null) => {
   if (batch) {
-    for (const document of batch) builder.add(document);
+    for (const document of batch) counts.add(document);
     port.postMessage(null);
-    return;
+  } else {
+    const result: WorkerResult = { index: weighPostings(counts), glossary: withGlossary ? readGlossary() : undefined };
+    port.postMessage(result, buffersIn(result));
   }
-  const data = builder.finish();
-  const { units, offsets, slots } = data.vocabulary;
-  const arrays = [units, offsets, slots, data.starts, data.documents, data.weights];
-  port.postMessage(
-    data,
-    arrays.map((array) => array.buffer),
-  );
 });
+
+function buffersIn(value: unknown): ArrayBuffer[] {
+  if (ArrayBuffer.isView(value)) return [value.buffer as ArrayBuffer];
+  return value instanceof Object ? Object.values(value).flatMap(buffersIn) : [];
+}
