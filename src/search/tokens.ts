@@ -3,6 +3,7 @@ import { CHINESE_FILLERS, STOP_WORDS } from './stop-words.js';
 
 const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
 const CJK_CHARACTER = new RegExp(`[${CJK}]`, 'u');
+const FIRST_CJK_CODE = 0x1100;
 const RUN = new RegExp(String.raw`[${CJK}]+|[[\p{L}\p{N}]--[${CJK}]][[\p{L}\p{N}\p{M}]--[${CJK}]]*`, 'gv');
 const FILLER = new RegExp(CHINESE_FILLERS.join('|'));
 
@@ -16,8 +17,9 @@ export function normalize(text: string): string {
   return text.replace(EXCESS_MARKS, '$1').normalize('NFKC').toLowerCase();
 }
 
+/** A token is CJK throughout or not at all, so its first character rules out most of them cheaply. */
 export function isCjk(token: string): boolean {
-  return CJK_CHARACTER.test(token);
+  return token.charCodeAt(0) >= FIRST_CJK_CODE && CJK_CHARACTER.test(token);
 }
 
 /** The words of a text in order, less stop words. CJK text has no spaces, so it gives each pair of neighbours. */
