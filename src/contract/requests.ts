@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { levelSchema } from './api.js';
+import { CatalogError } from './errors.js';
+import { MAX_NAME_LENGTH, NAME_PATTERN, NAME_RULE, REVISION_PATTERN } from './names.js';
+
+export const MAX_PAGE = 1000;
+export const DEFAULT_SEARCH_LIMIT = 10;
+
+export const nameSchema = z
+  .string()
+  .max(MAX_NAME_LENGTH, `must be ${NAME_RULE}`)
+  .regex(NAME_PATTERN, `must be ${NAME_RULE}`);
+export const sha256Schema = z.string().regex(REVISION_PATTERN, 'must be 64 lower-case hex digits');
+
+// People count characters, not UTF-16 units. The first test spares a long text from being split.
+const upTo = (most: number) =>
+  z
+    .string()
+    .refine((text) => text.length <= most * 2 && [...text].length <= most, `must be at most ${most} characters`)
+    .meta({ maxLength: most });
+
+const source = nameSchema.optional().describe('Only this source. Reaches shadowed skills and unlisted sources.');
+const revision = sha256Schema.optional().describe('Exactly this content, or an error.');
+const cursor = z.string().optional().describe('Opaque; taken from `next`.');
+const format = z.enum(['json', 'prompt']).optional().describe('`prompt` gives an `<available_skills>` block.');
+const limit = (number: z.ZodNumber | z.ZodCoercedNumber) =>
+  number.int().min(1).max(MAX_PAGE).optional().describe('Entries on a page: 1,000 by default, or 10 in a search.');
+const budget = (number: z.ZodNumber | z.ZodCoercedNumber) =>
+  number.int().min(0).optional().describe('In a search: keep the leading entries that fit in this many tokens.');
+
+export const listQuerySchema = z.object({
+  q: upTo(1000).optional().describe('Ranks skills by relevance to this task, on one page.'),
+  limit: limit(z.coerce.number()),
+  cursor,
+  source,
+  include: z.enum(['frontmatter']).optional().describe('Adds each skill’s frontmatter.'),
+  format,
+  budget: budget(z.coerce.number()),
+});
+
+export const searchBodySchema = z.object({
+  q: upTo(32_000).meta({ description: 'The task.', examples: ['check that my release is ready'] }),
+  limit: limit(z.number()),
+  budget: budget(z.number()),
+  source,
+  format,
+  invocableOnly: z.boolean().optional().describe('Leaves out skills that set `disable-model-invocation`.'),
+});
+
+export const sourceQuerySchema = z.object({ source });
+export const pinQuerySchema = z.object({ source, revision });
+export const activationQuerySchema = pinQuerySchema.extend({
+  format: z
+    .enum(['json', 'markdown', 'prompt'])
+    .optional()
+    .describe('`markdown` gives the instructions alone, `prompt` a `<skill_content>` block.'),
+});
+
+export const diagnosticsQuerySchema = z.object({
+  source,
+  level: levelSchema.optional().describe('Only this level.'),
+  limit: limit(z.coerce.number()),
+  cursor,
+});
+
+export function describeIssues(error: z.ZodError): string {
+  return error.issues
+    .map(({ path, message }) => (path.length ? `${z.core.toDotPath(path)}: ${message}` : message))
+    .join('; ');
+}
+
+/** Parses a caller's input, or throws an `invalid_request` that names the parameter. */
+export function checked<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const result = schema.safeParse(input);
+  if (!result.success) throw new CatalogError('invalid_request', describeIssues(result.error));
+  return result.data;
+}
