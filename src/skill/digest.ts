@@ -1,0 +1,64 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { KIB } from './limits.js';
+import type { TreeFile } from './tree.js';
+
+/** Up to this size a file is read in one piece and may be kept in memory; beyond it, only streamed. */
+export const SMALL_FILE_BYTES = 256 * KIB;
+
+const SAMPLE_BYTES = 512;
+
+/** What one pass over a file tells. */
+export interface FileFacts {
+  /** SHA-256, in hex. */
+  digest: string;
+  hasShebang: boolean;
+  /** No NUL byte near the start, which is how git tells text from binary. */
+  looksLikeText: boolean;
+  isLfsPointer: boolean;
+}
+
+function factsFrom(digest: string, firstBytes: Buffer): FileFacts {
+  const sample = firstBytes.toString('latin1', 0, SAMPLE_BYTES);
+  return {
+    digest,
+    hasShebang: sample.startsWith('#!'),
+    looksLikeText: !sample.includes('\0'),
+    isLfsPointer: sample.startsWith('version https://git-lfs.github.com/spec/'),
+  };
+}
+
+export function sha256(bytes: Buffer | string): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+export function factsOf(bytes: Buffer): FileFacts {
+  return factsFrom(sha256(bytes), bytes);
+}
+
+async function streamFacts(file: TreeFile): Promise<FileFacts> {
+  const hash = createHash('sha256');
+  let firstBytes = Buffer.alloc(0);
+  for await (const chunk of (await file.stream()) as AsyncIterable<Buffer>) {
+    if (firstBytes.length < SAMPLE_BYTES) firstBytes = Buffer.concat([firstBytes, chunk]);
+    hash.update(chunk);
+  }
+  return factsFrom(hash.digest('hex'), firstBytes);
+}
+
+/** Hashes each version of a file once, however many versions of a skill hold it. */
+export class Digests {
+  readonly #byStamp = new LRUCache<string, FileFacts>({ max: 30_000 });
+
+  async of(file: TreeFile): Promise<FileFacts> {
+    const known = this.#byStamp.get(file.stamp);
+    if (known) return known;
+    const facts = file.size <= SMALL_FILE_BYTES ? factsOf(await file.read()) : await streamFacts(file);
+    if (file.settled) this.#byStamp.set(file.stamp, facts);
+    return facts;
+  }
+
+  forget(file: TreeFile): void {
+    this.#byStamp.delete(file.stamp);
+  }
+}

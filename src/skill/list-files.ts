@@ -1,0 +1,152 @@
+import { hash } from 'node:crypto';
+import { byteOrder, SKILL_FILE } from '../contract/names.js';
+import { isRefusal, quoted, refusal, warning, type Finding } from './finding.js';
+import { openSkillFile, skillFileEntry, unreadable } from './inspect.js';
+import { LIMITS } from './limits.js';
+import { pace, visitPaced } from './pace.js';
+import { ChangedError, joinPath, UnreadableError, type Tree, type TreeEntry, type TreeFile } from './tree.js';
+import { isLinkable, isUnusable, isWithheld } from './withheld.js';
+
+export interface ListedFile {
+  /** As callers ask for it. */
+  path: string;
+  content: TreeFile;
+}
+
+export interface FileListing {
+  /** In byte order of path, SKILL.md among them. Incomplete if a finding refuses the skill. */
+  files: ListedFile[];
+  findings: Finding[];
+  /** SKILL.md as it is spelled in the folder. */
+  skillFileName: string;
+  /** Changes whenever a file or a finding does. */
+  stamp: string;
+}
+
+interface Folder {
+  shown: string;
+  real: string;
+  depth: number;
+  parent?: Folder;
+}
+
+const isWithin = (folder: Folder | undefined, real: string): boolean =>
+  folder !== undefined && (folder.real === real || isWithin(folder.parent, real));
+
+/** The allow-list of a skill: only what this finds can ever be read. */
+class FileLister {
+  readonly files: ListedFile[] = [];
+  readonly findings: Finding[] = [];
+  readonly #folders: Folder[] = [];
+  #bytes = 0;
+  #isPastLimit = false;
+
+  constructor(readonly tree: Tree) {}
+
+  async run(rootEntries: TreeEntry[], skillEntry: TreeEntry): Promise<void> {
+    const skillFile = await openSkillFile(this.tree, '', skillEntry);
+    if (!('stamp' in skillFile)) throw new ChangedError();
+    this.#add(SKILL_FILE, skillFile);
+    await this.#visitEntries(
+      { shown: '', real: '', depth: 0 },
+      rootEntries.filter((entry) => entry !== skillEntry),
+    );
+    for (const folder of this.#folders) {
+      if (this.#isPastLimit) return;
+      await pace();
+      await this.#unlessUnreadable(folder.shown, async () =>
+        this.#visitEntries(folder, await this.tree.list(folder.real)),
+      );
+    }
+  }
+
+  #visitEntries(folder: Folder, entries: TreeEntry[]): Promise<void> {
+    return visitPaced(entries, this.tree.parallelism, async (entry) => {
+      if (this.#isPastLimit) return;
+      const shown = joinPath(folder.shown, entry.name);
+      await this.#unlessUnreadable(shown, () => this.#visit(folder, entry, shown));
+    });
+  }
+
+  async #visit(parent: Folder, { name, kind }: TreeEntry, shown: string): Promise<void> {
+    if (isUnusable(name))
+      return this.#leaveOut(
+        shown,
+        'file-name-unusable',
+        'has a control character, a backslash or broken UTF-8 in its name. Rename it',
+      );
+    if (isWithheld(name)) return;
+    const path = joinPath(parent.real, name);
+    const target = kind === 'link' ? await this.tree.resolve(path) : { kind, path };
+    if (target.kind === 'dangling')
+      return this.#leaveOut(shown, 'link-dangling', 'is a link to nothing. Mend or remove it');
+    if (target.kind === 'outside' || (kind === 'link' && !isLinkable(target.path))) {
+      return this.#leaveOut(
+        shown,
+        'link-escapes',
+        'is a link that leaves the skill or leads to a withheld file. Copy its target in',
+      );
+    }
+    if (target.kind === 'submodule')
+      return this.#leaveOut(shown, 'submodule', 'is a git submodule. Commit its files in its place');
+    if (target.kind === 'special')
+      return this.#leaveOut(shown, 'file-not-regular', 'is a pipe, a socket or a device. Remove it');
+
+    const depth = parent.depth + 1;
+    if (target.kind === 'file') {
+      if (depth > LIMITS.fileDepth) return this.#exceed('has a file more than 32 levels deep');
+      this.#add(shown, await this.tree.file(target.path));
+    } else if (!isWithin(parent, target.path)) {
+      if (depth > LIMITS.fileDepth) return this.#exceed('has a folder more than 32 levels deep');
+      if (this.#folders.push({ shown, real: target.path, depth, parent }) > LIMITS.foldersInSkill)
+        this.#exceed('has over 50,000 folders');
+    }
+  }
+
+  #add(path: string, content: TreeFile): void {
+    this.#bytes += content.size;
+    if (this.files.push({ path, content }) > LIMITS.filesInSkill) this.#exceed('has over 10,000 files');
+    if (this.#bytes > LIMITS.bytesInSkill) this.#exceed('holds over 1 GiB');
+  }
+
+  #leaveOut(file: string, code: string, why: string): void {
+    const count = this.findings.push(warning(code, `${quoted(file)} is left out: it ${why}.`, { file }));
+    if (count > LIMITS.filesInSkill) this.#exceed('has over 10,000 files');
+  }
+
+  #exceed(how: string): void {
+    if (!this.#isPastLimit)
+      this.findings.push(refusal('limit-exceeded', `The skill ${how}. Remove what agents do not need, or split it.`));
+    this.#isPastLimit = true;
+  }
+
+  async #unlessUnreadable(file: string, read: () => Promise<void>): Promise<void> {
+    try {
+      await read();
+    } catch (error) {
+      if (!(error instanceof UnreadableError)) throw error;
+      this.findings.push({ ...unreadable(file), file });
+    }
+  }
+}
+
+/** Lists a skill's files without reading any. */
+export async function listFiles(tree: Tree): Promise<FileListing> {
+  const rootEntries = await tree.list('');
+  const skillEntry = skillFileEntry(rootEntries);
+  if (!skillEntry) throw new ChangedError();
+  const lister = new FileLister(tree);
+  await lister.run(rootEntries, skillEntry);
+
+  const files = lister.files.sort((a, b) => byteOrder(a.path, b.path));
+  const refusals = lister.findings.filter(isRefusal);
+  const findings = (refusals.length > 0 ? refusals : lister.findings).sort((a, b) =>
+    byteOrder(a.file ?? '', b.file ?? ''),
+  );
+  const stamp = hash(
+    'sha256',
+    JSON.stringify([files.map(({ path, content }) => [path, content.stamp]), findings]),
+    'base64',
+  );
+  return { files, findings, skillFileName: skillEntry.name, stamp };
+}

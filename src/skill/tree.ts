@@ -1,0 +1,71 @@
+import type { Readable } from 'node:stream';
+
+export interface TreeEntry {
+  name: string;
+  kind: 'file' | 'folder' | 'link' | 'submodule' | 'special';
+  /** Equal ids mean equal content. Only git has them. */
+  id?: string;
+}
+
+export type LinkTarget =
+  | { kind: 'file' | 'folder' | 'submodule' | 'special'; path: string }
+  | { kind: 'outside'; isFile: boolean }
+  | { kind: 'dangling' };
+
+/** Both ends are included, as in HTTP. */
+export interface ByteRange {
+  start: number;
+  end: number;
+}
+
+/** One version of one file. A read gives that version's bytes or fails with `ChangedError`. */
+export interface TreeFile {
+  readonly size: number;
+  /** Differs between versions, and between files of different content. */
+  readonly stamp: string;
+  /** False if the file was written so recently that another write could leave the stamp as it is. */
+  readonly settled: boolean;
+  /** For small files. With `isEnough`, reading may stop as soon as that accepts the bytes so far. */
+  read(isEnough?: (bytes: Buffer) => boolean): Promise<Buffer>;
+  stream(range?: ByteRange): Promise<Readable>;
+}
+
+/** What a directory and a git tree both offer. Paths are relative, hold no link, and the root is ''. */
+export interface Tree {
+  /** How many reads are worth having under way at once. */
+  readonly parallelism: number;
+  list(folder: string): Promise<TreeEntry[]>;
+  resolve(link: string): Promise<LinkTarget>;
+  file(path: string): Promise<TreeFile>;
+  /** A way to open a folder later as a tree of its own, which keeps nothing else of this one in memory. */
+  detach(folder: string): Promise<() => Tree>;
+}
+
+/** The tree no longer holds what was listed. Listing it again helps. */
+export class ChangedError extends Error {}
+
+/** The tree holds something that this process may not read. Trying again does not help. */
+export class UnreadableError extends Error {}
+
+export function joinPath(folder: string, name: string): string {
+  return folder === '' ? name : `${folder}/${name}`;
+}
+
+export function baseName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** `path` as seen from `folder`, or undefined when it lies elsewhere. */
+export function pathWithin(folder: string, path: string): string | undefined {
+  if (folder === '') return path;
+  if (path === folder) return '';
+  return path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+}
+
+/** The folders above a path, from the root down. */
+export function ancestorsOf(path: string): string[] {
+  if (path === '') return [];
+  const ancestors = [''];
+  for (let end = path.indexOf('/'); end !== -1; end = path.indexOf('/', end + 1)) ancestors.push(path.slice(0, end));
+  return ancestors;
+}
