@@ -1,0 +1,119 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { killGroup, type Git } from './git-process.js';
+
+const IDLE_MS = 2000;
+const STALL_MS = 60_000;
+const LINE_FEED = 0x0a;
+const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
+
+export interface GitObject {
+  id: string;
+  type: string;
+  size: number;
+  /** Empty under `--batch-check`. */
+  bytes: Buffer;
+}
+
+/** Git ended before it had answered, as it does when the repository is gone. */
+export class BatchEndedError extends Error {}
+
+interface Request {
+  resolve(object: GitObject | undefined): void;
+  reject(error: Error): void;
+}
+
+/** One run of `git cat-file`, which answers requests in order and ends when none has come for a while. */
+class BatchRun {
+  isOpen = true;
+  readonly #requests: Request[] = [];
+  readonly #idle = setTimeout(() => this.#requests.length === 0 && this.finish(), IDLE_MS).unref();
+  readonly #stall = setTimeout(() => killGroup(this.child), STALL_MS).unref();
+  #header = '';
+  #object: GitObject | undefined;
+  #received = 0;
+
+  constructor(
+    private readonly child: ChildProcessWithoutNullStreams,
+    private readonly hasContents: boolean,
+  ) {
+    child.stderr.resume();
+    child.stdout.on('data', (chunk: Buffer) => this.#take(chunk));
+    child.on('close', () => {
+      this.isOpen = false;
+      clearTimeout(this.#idle);
+      clearTimeout(this.#stall);
+      for (const request of this.#requests.splice(0)) request.reject(new BatchEndedError());
+    });
+  }
+
+  ask(name: string): Promise<GitObject | undefined> {
+    const { stdin } = this.child;
+    if (!stdin.writableCorked) {
+      stdin.cork();
+      process.nextTick(() => stdin.uncork());
+    }
+    stdin.write(`${name}\n`);
+    return new Promise((resolve, reject) => this.#requests.push({ resolve, reject }));
+  }
+
+  /** Git still answers what it has been asked. */
+  finish(): void {
+    this.isOpen = false;
+    this.child.stdin.end();
+  }
+
+  #take(chunk: Buffer): void {
+    this.#idle.refresh();
+    this.#stall.refresh();
+    for (let at = 0; at < chunk.length;)
+      at = this.#object ? this.#takeContent(this.#object, chunk, at) : this.#takeHeader(chunk, at);
+  }
+
+  #takeHeader(chunk: Buffer, at: number): number {
+    const end = chunk.indexOf(LINE_FEED, at);
+    this.#header += chunk.toString('latin1', at, end === -1 ? chunk.length : end);
+    if (end === -1) return chunk.length;
+    const [, id, type = '', size] = HEADER.exec(this.#header) ?? [];
+    this.#header = '';
+    const object =
+      id === undefined
+        ? undefined
+        : { id, type, size: Number(size), bytes: Buffer.allocUnsafe(this.hasContents ? Number(size) : 0) };
+    if (object && this.hasContents) [this.#object, this.#received] = [object, 0];
+    else this.#requests.shift()?.resolve(object);
+    return end + 1;
+  }
+
+  // A line feed follows each object's content.
+  #takeContent(object: GitObject, chunk: Buffer, at: number): number {
+    const count = Math.min(object.size + 1 - this.#received, chunk.length - at);
+    chunk.copy(object.bytes, this.#received, at, at + count);
+    this.#received += count;
+    if (this.#received > object.size) {
+      this.#object = undefined;
+      this.#requests.shift()?.resolve(object);
+    }
+    return at + count;
+  }
+}
+
+/** Looks up many objects through one git process. */
+export class Batch {
+  #run: BatchRun | undefined;
+
+  constructor(
+    private readonly git: Git,
+    private readonly mode: '--batch' | '--batch-check',
+  ) {}
+
+  /** `name` is anything that git can resolve, and holds no line feed. */
+  async get(name: string): Promise<GitObject | undefined> {
+    if (!this.#run?.isOpen) this.#run = new BatchRun(this.git.start(['cat-file', this.mode]), this.mode === '--batch');
+    return this.#run.ask(name);
+  }
+
+  /** Later requests see the repository as it is then. */
+  reopen(): void {
+    this.#run?.finish();
+  }
+}

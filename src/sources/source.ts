@@ -1,0 +1,134 @@
+import { setMaxListeners } from 'node:events';
+import type { Diagnostic } from '../contract/api.js';
+import { messageOf } from '../contract/errors.js';
+import type { FoundSkill } from '../skill/inspect.js';
+
+export interface Log {
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+}
+
+export interface Commit {
+  id: string;
+  date: string;
+  subject: string;
+}
+
+export interface SkillVersion {
+  commit: Commit;
+  inspect(): Promise<FoundSkill>;
+}
+
+/** All that a source held at one moment. */
+export interface SourceContent {
+  skills: readonly FoundSkill[];
+  /** Those that belong to no skill. */
+  diagnostics: readonly Diagnostic[];
+  commit: string | null;
+  /** A skill's versions, newest first. Only git has them. */
+  history?: (skill: FoundSkill) => Promise<readonly SkillVersion[]>;
+}
+
+export interface SourceContext {
+  lenientNames: boolean;
+  /** 0 for never. */
+  pollSeconds: number;
+  log: Log;
+  /** Resolves once the content is being served. */
+  publish(source: Source, content: SourceContent): Promise<void>;
+}
+
+const FIRST_RETRY_MS = 1000;
+
+/** When a source is read, and what state it is in. Subclasses say how to read it. */
+export abstract class Source {
+  abstract readonly kind: 'dir' | 'git';
+  /** Why the last read failed. It holds no credential and no path of the host. */
+  error: string | null = null;
+  syncedAt: Date | null = null;
+
+  readonly #stop = new AbortController();
+  protected readonly signal = this.#stop.signal;
+  #isLoaded = false;
+  #failures = 0;
+  #running: Promise<void> = Promise.resolve();
+  #queued: Promise<void> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #nextPoll = Infinity;
+
+  constructor(
+    readonly id: string,
+    protected readonly context: SourceContext,
+  ) {
+    // Every running git process listens for the end.
+    setMaxListeners(0, this.signal);
+  }
+
+  get state(): 'ok' | 'stale' | 'failed' {
+    return !this.#isLoaded ? 'failed' : this.error === null ? 'ok' : 'stale';
+  }
+
+  /** Reads the whole source now. It resolves once the result is being served, and never rejects. */
+  sync(): Promise<void> {
+    this.#nextPoll = this.context.pollSeconds > 0 ? Date.now() + this.context.pollSeconds * 1000 : Infinity;
+    return this.enqueueRead();
+  }
+
+  /** Resolves when the read that is under way, if any, has ended. */
+  idle(): Promise<void> {
+    return this.#running;
+  }
+
+  /** Called when a skill's files turn out to differ from what was found. */
+  abstract recheck(skill: FoundSkill): Promise<void>;
+
+  async close(): Promise<void> {
+    this.#stop.abort();
+    clearTimeout(this.#timer);
+    await this.idle();
+  }
+
+  /** Reads the source and calls `serve` with what it holds, if that is new. */
+  protected abstract read(): Promise<void>;
+
+  protected async serve(content: SourceContent): Promise<void> {
+    await this.context.publish(this, content);
+    this.#isLoaded = true;
+  }
+
+  /** A read that starts after this call. Reads run one at a time, and callers that wait together share one. */
+  protected enqueueRead(): Promise<void> {
+    return (this.#queued ??= this.#running.then(() => {
+      this.#queued = undefined;
+      return (this.#running = this.#readAndRecord());
+    }));
+  }
+
+  async #readAndRecord(): Promise<void> {
+    if (this.signal.aborted) return;
+    try {
+      await this.read();
+      if (this.error !== null) this.context.log.info({ source: this.id }, 'The source is in sync again');
+      this.error = null;
+      this.syncedAt = new Date();
+      this.#failures = 0;
+    } catch (error) {
+      if (this.signal.aborted) return;
+      const message = messageOf(error);
+      if (message !== this.error)
+        this.context.log.warn({ source: this.id, error: message }, 'The source could not be synced');
+      this.error = message;
+      this.#failures++;
+    }
+    this.#scheduleSync();
+  }
+
+  #scheduleSync(): void {
+    const retry = this.#failures > 0 ? FIRST_RETRY_MS * 2 ** Math.min(this.#failures - 1, 8) : Infinity;
+    // A read that outlasts the poll must still leave the server some time between reads.
+    const poll = Math.max(this.#nextPoll - Date.now(), Math.min(this.context.pollSeconds * 1000, FIRST_RETRY_MS));
+    const wait = Math.min(retry, poll);
+    clearTimeout(this.#timer);
+    if (wait !== Infinity && !this.signal.aborted) this.#timer = setTimeout(() => void this.sync(), wait).unref();
+  }
+}
