@@ -1,0 +1,50 @@
+import { Readable } from 'node:stream';
+import { Zip, ZipPassThrough } from 'fflate';
+import { SMALL_FILE_BYTES } from '../skill/digest.js';
+import type { LoadedSkill } from '../skill/load.js';
+import { pace } from '../skill/pace.js';
+import type { SkillStore } from './store.js';
+
+// Zip times have no zone, and fflate writes local time, so a local date gives the same bytes everywhere.
+const FIXED_DATE = new Date(1980, 0, 1, 12);
+const UNIX = 3;
+const [PLAIN_MODE, EXECUTABLE_MODE] = [0o100644, 0o100755];
+
+export function totalBytes({ files }: LoadedSkill): number {
+  return [...files.values()].reduce((sum, { size }) => sum + size, 0);
+}
+
+async function* zipChunks({ files }: LoadedSkill, store: SkillStore): AsyncGenerator<Uint8Array> {
+  const written: Uint8Array[] = [];
+  const zip = new Zip((error, chunk) => {
+    if (error) throw error;
+    if (chunk.length > 0) written.push(chunk);
+  });
+  for (const file of files.values()) {
+    await pace();
+    const entry = new ZipPassThrough(file.path);
+    Object.assign(entry, {
+      mtime: FIXED_DATE,
+      os: UNIX,
+      attrs: (file.hasShebang ? EXECUTABLE_MODE : PLAIN_MODE) << 16,
+    });
+    zip.add(entry);
+    const content = await store.read(file);
+    for await (const chunk of (Buffer.isBuffer(content) ? [content] : content) as AsyncIterable<Buffer>) {
+      entry.push(chunk);
+      yield* written.splice(0);
+    }
+    entry.push(new Uint8Array(0), true);
+  }
+  zip.end();
+  yield* written;
+}
+
+/** A small archive is finished before it is handed out, so that a fault becomes an error and not a cut download. */
+export async function archiveOf(skill: LoadedSkill, store: SkillStore): Promise<Buffer | Readable> {
+  const chunks = zipChunks(skill, store);
+  if (totalBytes(skill) > SMALL_FILE_BYTES) return Readable.from(chunks, { objectMode: false });
+  const parts: Uint8Array[] = [];
+  for await (const chunk of chunks) parts.push(chunk);
+  return Buffer.concat(parts);
+}

@@ -1,0 +1,48 @@
+import { LRUCache } from 'lru-cache';
+
+// The key, the bookkeeping and the objects around a value, so that tiny values cannot pile up without bound.
+const ENTRY_OVERHEAD_BYTES = 1024;
+
+export interface CacheCounts {
+  readonly name: string;
+  readonly hits: number;
+  readonly misses: number;
+}
+
+/** Keeps the most recently used values up to a size in bytes. Callers that miss together share one load. */
+export class ByteCache<Key extends string | number, Value extends object> implements CacheCounts {
+  hits = 0;
+  misses = 0;
+  readonly #values: LRUCache<Key, Value>;
+  readonly #loading = new Map<Key, Promise<Value>>();
+
+  constructor(
+    readonly name: string,
+    maxBytes: number,
+    bytesOf: (value: Value, key: Key) => number,
+  ) {
+    this.#values = new LRUCache({
+      maxSize: maxBytes,
+      sizeCalculation: (value, key) => Math.ceil(bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES,
+    });
+  }
+
+  /** A hit comes back as the value itself, so that a hot path need not wait a turn. */
+  get(key: Key, load: () => Value | Promise<Value>): Value | Promise<Value> {
+    const known = this.#values.get(key) ?? this.#loading.get(key);
+    if (known) {
+      this.hits++;
+      return known;
+    }
+    this.misses++;
+    const keep = (value: Value) => {
+      this.#values.set(key, value);
+      return value;
+    };
+    const loaded = load();
+    if (!(loaded instanceof Promise)) return keep(loaded);
+    const loading = loaded.then(keep).finally(() => this.#loading.delete(key));
+    this.#loading.set(key, loading);
+    return loading;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Readable } from 'node:stream';
+import type { Diagnostic } from '../contract/api.js';
+import { Digests, sha256, SMALL_FILE_BYTES } from '../skill/digest.js';
+import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
+import { MIB } from '../skill/limits.js';
+import { loadSkill, type LoadedSkill, type Refused, type SkillFile } from '../skill/load.js';
+import { ChangedError, type ByteRange } from '../skill/tree.js';
+import { ByteCache } from './byte-cache.js';
+
+const BYTES_PER_FILE = 600;
+
+function bytesOfSkill(skill: LoadedSkill | Refused): number {
+  return 'refusals' in skill
+    ? 0
+    : skill.instructions.length * 2 + (skill.files.size + skill.diagnostics.length) * BYTES_PER_FILE;
+}
+
+/** What has been read of skills beyond their frontmatter. It knows nothing of names, callers or denials. */
+export class SkillStore {
+  readonly skills = new ByteCache<number, LoadedSkill | Refused>('skills', 48 * MIB, bytesOfSkill);
+  readonly files = new ByteCache<string, Buffer>('files', 32 * MIB, (bytes) => bytes.length);
+  /** Grows with each refusal, so that a list of diagnostics can tell when it is out of date. */
+  refusalCount = 0;
+  readonly #digests = new Digests();
+  readonly #revisions = new WeakMap<FoundSkill, string>();
+  readonly #refusals = new WeakMap<FoundSkill, Diagnostic[]>();
+
+  load(found: ServedSkill): LoadedSkill | Refused | Promise<LoadedSkill | Refused> {
+    return this.skills.get(found.id, async () => {
+      const skill = await loadSkill(found, this.#digests);
+      if ('refusals' in skill) {
+        this.#refusals.set(found, skill.refusals);
+        this.refusalCount++;
+      } else {
+        this.#revisions.set(found, skill.revision);
+      }
+      return skill;
+    });
+  }
+
+  /** Undefined for a skill that activation refuses. */
+  async revisionOf(found: ServedSkill): Promise<string | undefined> {
+    if (!this.#revisions.has(found) && !this.#refusals.has(found)) await this.load(found);
+    return this.#revisions.get(found);
+  }
+
+  refusalsOf(found: FoundSkill): readonly Diagnostic[] | undefined {
+    return this.#refusals.get(found);
+  }
+
+  /** A small file as one buffer, which is shared and must not be changed; a large one as a stream. */
+  async read(file: SkillFile, range?: ByteRange): Promise<Buffer | Readable> {
+    if (file.size > SMALL_FILE_BYTES) return file.content.stream(range);
+    const bytes = await this.files.get(file.digest, async () => {
+      const read = await file.content.read();
+      if (sha256(read) === file.digest) return read;
+      this.#digests.forget(file.content);
+      throw new ChangedError();
+    });
+    return range ? bytes.subarray(range.start, range.end + 1) : bytes;
+  }
+}

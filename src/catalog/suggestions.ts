@@ -1,0 +1,28 @@
+import { distance } from 'fastest-levenshtein';
+import { baseName } from '../skill/tree.js';
+
+const MAX_NAMES = 5;
+const MAX_PATHS = 10;
+const SHORTEST_PART = 4;
+
+/** Names that are a few slips away from the one asked for, or that hold it or are part of it. */
+export function nearestNames(wanted: string, skills: readonly { name: string }[]): string[] {
+  const tolerance = Math.max(2, Math.floor(wanted.length / 3));
+  const near: { name: string; slips: number }[] = [];
+  for (const { name } of skills) {
+    const [shorter, longer] = name.length < wanted.length ? [name, wanted] : [wanted, name];
+    const overlaps = shorter.length >= SHORTEST_PART && longer.includes(shorter);
+    if (!overlaps && longer.length - shorter.length > tolerance) continue;
+    const slips = distance(wanted, name);
+    if (overlaps || slips <= tolerance) near.push({ name, slips });
+  }
+  return near
+    .sort((a, b) => a.slips - b.slips)
+    .slice(0, MAX_NAMES)
+    .map(({ name }) => name);
+}
+
+export function pathsOfSameBaseName(wanted: string, paths: Iterable<string>): string[] {
+  const name = baseName(wanted).toLowerCase();
+  return [...paths].filter((path) => baseName(path).toLowerCase() === name).slice(0, MAX_PATHS);
+}

@@ -1,0 +1,33 @@
+import { Catalog } from './catalog/catalog.js';
+import { catalogOptionsSchema, type CatalogOptions } from './contract/config.js';
+import type { SkillReader } from './contract/reader.js';
+import { checked } from './contract/requests.js';
+
+export { CatalogError } from './contract/errors.js';
+export type { Activation, Diagnostic, Resource, SkillSummary } from './contract/api.js';
+export type { CatalogOptions };
+
+export interface SkillCatalog extends SkillReader {
+  /** Stops watching and polling, so that the process can exit. */
+  close(): Promise<void>;
+}
+
+const SILENT = { info: () => undefined, warn: () => undefined };
+
+/** Loads the sources and keeps them current until `close`. */
+export async function openCatalog(options: CatalogOptions): Promise<SkillCatalog> {
+  const catalog = new Catalog(checked(catalogOptionsSchema, options), {
+    log: SILENT,
+    environment: process.env,
+    isLive: true,
+  });
+  await catalog.open();
+  // Answers are copied because they share objects with the caches, and belong to the caller.
+  return {
+    discover: async (filter) => structuredClone(await catalog.reader().discover(filter)),
+    search: async (query, filter) => catalog.reader().search(query, filter),
+    activate: async (name, pin) => structuredClone(await catalog.reader().activate(name, pin)),
+    readResource: async (name, path, pin) => catalog.reader().readResource(name, path, pin),
+    close: () => catalog.close(),
+  };
+}
