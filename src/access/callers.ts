@@ -1,0 +1,62 @@
+import { EVERYONE } from '../catalog/audience.js';
+import type { AccessSettings } from '../contract/config.js';
+import { CatalogError } from '../contract/errors.js';
+import { hashKey } from './keys.js';
+import type { TokenVerifier } from './oidc.js';
+import { Rules, type Grant } from './rules.js';
+
+export interface Caller extends Grant {
+  /** For the audit line: a key's id, a token's subject or "anonymous". Undefined when access is not configured. */
+  id: string | undefined;
+  credential: 'none' | 'key' | 'token';
+}
+
+/** Turns an `Authorization` header into a caller. A key is answered at once, and only a token needs a promise. */
+export type Identify = (authorization: string | undefined) => Caller | Promise<Caller>;
+
+const UNRESTRICTED: Caller = {
+  id: undefined,
+  credential: 'none',
+  audience: EVERYONE,
+  isOperator: true,
+  hasRules: true,
+};
+const SIGNED_IN = ['anonymous', 'authenticated'];
+const CREDENTIAL = /^(bearer|basic) +(\S.*)$/i;
+
+function passwordOf(basic: string): string {
+  const pair = Buffer.from(basic, 'base64').toString();
+  return pair.includes(':') ? pair.slice(pair.indexOf(':') + 1) : '';
+}
+
+export async function makeIdentify(access: AccessSettings | undefined): Promise<Identify> {
+  if (!access) return () => UNRESTRICTED;
+  const rules = new Rules(access.rules);
+  const anonymous: Caller = { id: 'anonymous', credential: 'none', ...rules.grantFor(['anonymous']) };
+  const byKeyHash = new Map(
+    access.keys.map(({ id, sha256, groups }): [string, Caller] => [
+      sha256,
+      { id, credential: 'key', ...rules.grantFor([...SIGNED_IN, ...groups]) },
+    ]),
+  );
+  const tokens = access.oidc && new (await import('./oidc.js')).TokenVerifier(access.oidc);
+
+  async function holderOf(token: string, verifier: TokenVerifier): Promise<Caller> {
+    const { subject, groups } = await verifier.verify(token);
+    return { id: subject, credential: 'token', ...rules.grantFor([...SIGNED_IN, ...groups]) };
+  }
+
+  return (authorization) => {
+    if (authorization === undefined) return anonymous;
+    const [, scheme, value = ''] = CREDENTIAL.exec(authorization) ?? [];
+    const isBearer = scheme?.toLowerCase() === 'bearer';
+    const key = isBearer ? value : passwordOf(value);
+    const caller = key === '' ? undefined : byKeyHash.get(hashKey(key));
+    if (caller) return caller;
+    if (isBearer && tokens) return holderOf(value, tokens);
+    throw new CatalogError(
+      'unauthorized',
+      'The credential is not valid. Send "Authorization: Bearer <key>", or Basic with the key as password.',
+    );
+  };
+}

@@ -1,0 +1,12 @@
+import { BlockList, isIP } from 'node:net';
+
+const LOOPBACK = new BlockList();
+LOOPBACK.addSubnet('127.0.0.0', 8);
+LOOPBACK.addAddress('::1', 'ipv6');
+
+/** For a host name or an address, with or without the brackets of IPv6. */
+export function isLoopback(host: string): boolean {
+  const bare = host.toLowerCase().replace(/^\[(.*)\]$/, '$1');
+  const version = isIP(bare);
+  return version === 0 ? /(^|\.)localhost\.?$/.test(bare) : LOOPBACK.check(bare, version === 6 ? 'ipv6' : 'ipv4');
+}
