@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import type { Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Logger } from 'pino';
+import { isLoopback } from '../access/loopback.js';
+import { Catalog } from '../catalog/catalog.js';
+import type { Config } from '../contract/config.js';
+import { messageOf } from '../contract/errors.js';
+import { buildApp } from '../http/app.js';
+import { preloadProtocols } from '../http/protocols/routes.js';
+import { openLog } from './log.js';
+import { showCloneProgress } from './open.js';
+import { resolveConfig, type Flags } from './settings.js';
+import { UsageError } from './terminal.js';
+
+const DRAIN_MS = 20_000;
+const SLOW_START_MS = 1500;
+// An installer opens a connection for every skill at once.
+const BACKLOG = 4096;
+
+async function listen(server: Server, { host, port }: Config): Promise<string> {
+  try {
+    await once(server.listen({ host, port, backlog: BACKLOG }), 'listening');
+  } catch (error) {
+    const isBusy = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    throw new Error(
+      `Cannot listen on ${host}:${port}: ${isBusy ? 'the port is already in use. Choose another with --port.' : messageOf(error)}`,
+      { cause: error },
+    );
+  }
+  const bound = server.address() as AddressInfo;
+  return `http://${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`;
+}
+
+async function loadAndAnnounce(catalog: Catalog, url: string, log: Logger): Promise<void> {
+  const slow = setTimeout(
+    () => log.info({ url }, `Listening on ${url}, and still loading sources`),
+    SLOW_START_MS,
+  ).unref();
+  await catalog.start(preloadProtocols);
+  clearTimeout(slow);
+  if (!catalog.isReady) return;
+  const skills = catalog.reader().view().listed.length;
+  const refused = [...catalog.refusedCounts().values()].reduce((sum, count) => sum + count, 0);
+  const hint = refused > 0 ? ' (see /diagnostics)' : '';
+  log.info(
+    { url, skills, refused },
+    `Listening on ${url} with ${skills} ${skills === 1 ? 'skill' : 'skills'}, ${refused} refused${hint}`,
+  );
+}
+
+/** Serves until a signal asks it to stop. */
+export async function serve(sources: string[], flags: Flags): Promise<void> {
+  const config = resolveConfig(sources, flags, process.env);
+  if (!config.access && !config.allowUnauthenticated && !isLoopback(config.host)) {
+    throw new UsageError(
+      `${config.host} is not a loopback address, and with no access rules anyone who reaches it could read every skill. Configure access, or pass --allow-unauthenticated.`,
+    );
+  }
+  // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
+  const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
+  const { log, flush } = await openLog(config.logLevel, process.stdout);
+  for (const { name, source } of config.deny) {
+    if (source !== undefined && !config.sources.some(({ id }) => id === source))
+      log.warn({ name, source }, 'This deny entry names no source, so it denies nothing');
+  }
+
+  const catalog = new Catalog(config, {
+    log,
+    environment: process.env,
+    isLive: true,
+    onCloneProgress: showCloneProgress,
+  });
+  const { app, connections } = await buildApp(catalog, config, log);
+  const url = await listen(app.server, config);
+  app.server.on('error', (error) => log.warn({ error: error.message }, 'A connection could not be accepted'));
+
+  const signal = await Promise.race([stopping, loadAndAnnounce(catalog, url, log).then(() => stopping)]);
+  log.info({ signal }, 'Shutting down');
+  await connections.drain(DRAIN_MS);
+  await catalog.close();
+  await flush();
+  // A log reader that has stalled would keep the process alive.
+  process.exit(0);
+}

@@ -1,0 +1,18 @@
+/** Bad usage or config, which exits with 2. */
+export class UsageError extends Error {}
+
+/** Skill text with its control and direction characters spelled out, so that it cannot drive a terminal. */
+export function printable(text: string): string {
+  return text
+    .replace(/[\r\n\t]+/g, ' ')
+    .replace(
+      /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    );
+}
+
+/** Rewrites one line of a terminal's standard error, or clears it. Elsewhere it prints nothing. */
+export function showProgress(text: string | undefined): void {
+  if (!process.stderr.isTTY) return;
+  process.stderr.write(`\r\x1b[K${printable(text ?? '').slice(0, (process.stderr.columns || 80) - 1)}`);
+}

@@ -1,0 +1,134 @@
+import Fastify, { type FastifyReply, type FastifyRequest, type FastifyServerOptions, type RouteOptions } from 'fastify';
+import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+import type { Logger } from 'pino';
+import type { z } from 'zod';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Config } from '../contract/config.js';
+import { CatalogError } from '../contract/errors.js';
+import { describeIssues } from '../contract/requests.js';
+import { MIB } from '../skill/limits.js';
+import { NO_ROUTE, requestIdOf, track } from './audit.js';
+import { Connections } from './connections.js';
+import type { App, Services } from './context.js';
+import { makeGuard } from './guard.js';
+import { Metrics } from './metrics.js';
+import { pageRoutes } from './pages/routes.js';
+import { answerClientError, badUrl, sendProblem } from './problems.js';
+import { protocolRoutes } from './protocols/routes.js';
+import { Responder } from './responder.js';
+import { docsRoutes } from './routes/docs.js';
+import { listRoutes } from './routes/list.js';
+import { operationRoutes } from './routes/operations.js';
+import { signInRoutes } from './routes/sign-in.js';
+import { skillRoutes } from './routes/skill.js';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+const MAX_HEADER_BYTES = 16_384;
+const EXPOSED_HEADERS = [
+  'ETag',
+  'Link',
+  'Skill-Revision',
+  'X-Request-Id',
+  'Retry-After',
+  'Content-Range',
+  'Accept-Ranges',
+  'WWW-Authenticate',
+];
+
+export interface Service {
+  app: App;
+  routes: readonly RouteOptions[];
+  connections: Connections;
+}
+
+function validatorFor({ schema }: { schema: z.ZodType }) {
+  return (input: unknown) => {
+    const result = schema.safeParse(input);
+    return result.success
+      ? { value: result.data }
+      : { error: new CatalogError('invalid_request', describeIssues(result.error)) };
+  };
+}
+
+// Given as factories, these keep Fastify from loading its JSON Schema compilers at start.
+const ZOD_COMPILERS = {
+  compilersFactory: { buildValidator: () => validatorFor, buildSerializer: () => () => JSON.stringify },
+} as unknown as FastifyServerOptions['schemaController'];
+
+function noRoute(app: App, request: FastifyRequest, reply: FastifyReply): CatalogError {
+  const allowed = ['GET', 'HEAD', 'POST'].filter((method) => app.findRoute({ method, url: request.url }));
+  if (allowed.length === 0) return new CatalogError('not_found', 'There is no such route. /docs lists them.');
+  reply.header('allow', allowed.join(', '));
+  return new CatalogError(
+    'method_not_allowed',
+    `This route takes only ${allowed.join(', ')}. Skills change only in their folders and repositories.`,
+  );
+}
+
+/** Builds the service without listening. */
+export async function buildApp(catalog: Catalog, config: Config, log: Logger): Promise<Service> {
+  const responder = new Responder(config);
+  const metrics = new Metrics(catalog, [...catalog.caches, responder.answers]);
+
+  // Fastify gets no logger: `track` writes each request's one line, and a child logger for each would cost more than the answer.
+  const app: App = Fastify({
+    genReqId: requestIdOf,
+    bodyLimit: MIB,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    exposeHeadRoutes: false,
+    routerOptions: { maxParamLength: MAX_HEADER_BYTES },
+    schemaController: ZOD_COMPILERS,
+    clientErrorHandler: (error, socket) => answerClientError(error, socket, log),
+    frameworkErrors(_error, request, reply) {
+      track(request, reply, NO_ROUTE, log, metrics);
+      sendProblem(badUrl(request), request, reply);
+    },
+  }).withTypeProvider<ZodTypeProvider>();
+  const connections = new Connections(app.server);
+  const routes: RouteOptions[] = [];
+
+  app.decorateRequest('caller');
+  app.decorateRequest('audit');
+  app.setErrorHandler(sendProblem);
+  app.addHook('onRoute', (route) => void routes.push(route));
+  app.addHook('onRequest', (request, reply, done) => {
+    track(request, reply, request.routeOptions.url ?? NO_ROUTE, log, metrics);
+    if (connections.isDraining) reply.header('connection', 'close');
+    done();
+  });
+  // Ahead of the guard, because a browser's preflight carries no credential.
+  if (config.corsOrigins.length > 0) {
+    await app.register(import('@fastify/cors'), {
+      origin: config.corsOrigins,
+      methods: ['GET', 'HEAD', 'POST'],
+      exposedHeaders: EXPOSED_HEADERS,
+      maxAge: 600,
+      strictPreflight: false,
+    });
+  }
+  const guard = await makeGuard(app, config);
+  app.addHook('onRequest', (request, reply, done) => {
+    const admitting = guard(request, reply, request.routeOptions.config);
+    // Answered here so that an unknown route's body is never parsed.
+    const proceed = () => done(request.is404 ? noRoute(app, request, reply) : undefined);
+    if (admitting) admitting.then(proceed, done);
+    else proceed();
+  });
+
+  const services: Services = {
+    config,
+    catalog,
+    log,
+    responder,
+    readerFor: (request, source) => catalog.reader(request.caller.audience, source),
+  };
+  await app.register(listRoutes, services);
+  await app.register(skillRoutes, services);
+  await app.register(operationRoutes, { ...services, metrics, connections });
+  await app.register(signInRoutes, services);
+  await app.register(protocolRoutes, services);
+  await app.register(pageRoutes, services);
+  await app.register(docsRoutes, { ...services, routes });
+  await app.ready();
+  return { app, routes, connections };
+}

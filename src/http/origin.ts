@@ -1,0 +1,13 @@
+import type { FastifyRequest } from 'fastify';
+import type { Config } from '../contract/config.js';
+
+/** The service's address as this caller knows it, for the few answers that need a whole URL. */
+export function publicBase(request: FastifyRequest, { baseUrl }: Config): string {
+  if (baseUrl !== undefined) return baseUrl;
+  const { host = '' } = request.headers;
+  return /^[\w.-]+(:\d+)?$|^\[[\da-f:.]+\](:\d+)?$/i.test(host) ? `http://${host}` : 'http://localhost';
+}
+
+export function acceptsHtml({ headers }: FastifyRequest): boolean {
+  return headers.accept?.includes('text/html') ?? false;
+}

@@ -1,0 +1,181 @@
+import { z } from 'zod';
+import { diagnosticListSchema, sourceListSchema, sourceStatusSchema } from '../../contract/api.js';
+import { CatalogError } from '../../contract/errors.js';
+import { packageInfo } from '../../contract/package-info.js';
+import { diagnosticsQuerySchema, nameSchema } from '../../contract/requests.js';
+import type { Connections } from '../connections.js';
+import { READ, type App, type Services } from '../context.js';
+import type { Metrics } from '../metrics.js';
+import { described, jsonResponse, NOT_MODIFIED, openProblems, problems } from '../openapi/responses.js';
+import { acceptsHtml } from '../origin.js';
+import { asJson, asText } from '../responder.js';
+import { nextPage } from './list.js';
+
+const tags = ['Operations'];
+const NO_STORE = { 'cache-control': 'no-store' };
+const LINKS = {
+  skills: '/skills',
+  diagnostics: '/diagnostics',
+  mcp: '/mcp',
+  ui: '/ui',
+  docs: '/docs',
+  openapi: '/openapi.json',
+};
+
+const indexSchema = z.object({
+  name: z.string(),
+  version: z.string(),
+  links: z.record(z.string(), z.string()).meta({ examples: [LINKS] }),
+});
+const healthSchema = (status: string) => z.object({ status: z.literal(status) });
+
+export async function operationRoutes(
+  app: App,
+  services: Services & { metrics: Metrics; connections: Connections },
+): Promise<void> {
+  const { catalog, responder, metrics, connections } = services;
+  const base = services.config.baseUrl ?? '';
+
+  app.route({
+    method: READ,
+    url: '/',
+    schema: {
+      operationId: 'getIndex',
+      summary: 'Name, version and links',
+      tags,
+      response: {
+        200: jsonResponse('The service.', indexSchema),
+        302: { description: 'A browser is sent to `/ui`.' },
+        304: NOT_MODIFIED,
+        ...problems(),
+      },
+    },
+    handler(request, reply) {
+      if (acceptsHtml(request)) return void reply.header('vary', 'Accept').redirect(`${base}/ui`);
+      const links = Object.fromEntries(Object.entries(LINKS).map(([name, path]) => [name, base + path]));
+      return responder.send(
+        request,
+        reply,
+        asJson({ name: packageInfo.name, version: packageInfo.version, links }, { vary: 'Accept' }),
+      );
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/healthz',
+    config: { access: 'open' },
+    schema: {
+      operationId: 'getHealth',
+      summary: 'Whether the process is alive',
+      tags,
+      response: { 200: jsonResponse('Alive.', healthSchema('ok')), ...openProblems() },
+    },
+    handler: (_request, reply) => void reply.headers(NO_STORE).send({ status: 'ok' }),
+  });
+
+  app.route({
+    method: READ,
+    url: '/readyz',
+    config: { access: 'open' },
+    schema: {
+      operationId: 'getReadiness',
+      summary: 'Whether every required source has loaded',
+      tags,
+      response: { 200: jsonResponse('Ready.', healthSchema('ready')), ...openProblems('unavailable') },
+    },
+    handler(_request, reply) {
+      if (connections.isDraining) throw new CatalogError('unavailable', 'The server is shutting down.');
+      if (!catalog.isReady)
+        throw new CatalogError(
+          'unavailable',
+          'The catalog is still loading its sources. The log and /sources say why.',
+        );
+      void reply.headers(NO_STORE).send({ status: 'ready' });
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/diagnostics',
+    schema: {
+      operationId: 'listDiagnostics',
+      summary: 'Why a skill is refused, or served with a warning',
+      description: 'What discovery found, and what activations have refused since.',
+      tags,
+      querystring: diagnosticsQuerySchema,
+      response: {
+        200: jsonResponse('One page.', diagnosticListSchema),
+        304: NOT_MODIFIED,
+        ...problems('source_not_found'),
+      },
+    },
+    handler(request, reply) {
+      const { items, total, nextCursor } = services.readerFor(request).diagnostics(request.query);
+      const { next, headers } = nextPage(`${base}/diagnostics`, request.query, nextCursor);
+      return responder.send(request, reply, asJson({ diagnostics: items, total, next }, headers));
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/sources',
+    config: { access: 'operator' },
+    schema: {
+      operationId: 'listSources',
+      summary: 'The state of each source',
+      tags,
+      response: {
+        200: jsonResponse('In the order of the config.', sourceListSchema),
+        304: NOT_MODIFIED,
+        ...problems(),
+      },
+    },
+    handler: (request, reply) =>
+      responder.send(request, reply, asJson({ sources: catalog.statuses(request.caller.audience) })),
+  });
+
+  // A forge's webhook sends a body of its own, which says nothing that a fetch does not.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, _body, done) => done(null));
+
+  app.post('/sources/:id/sync', {
+    config: { access: 'operator' },
+    schema: {
+      operationId: 'syncSource',
+      summary: 'Fetch or rescan a source now',
+      description: 'Answers once the result is being served. A sync that failed is still 200: see `state` and `error`.',
+      tags,
+      params: z.object({ id: nameSchema.meta({ description: 'The source’s id.', examples: ['platform'] }) }),
+      response: {
+        200: jsonResponse('The source after the sync.', sourceStatusSchema),
+        ...problems('source_not_found', 'too_large'),
+      },
+    },
+    async handler(request, reply) {
+      request.audit.source = request.params.id;
+      return responder.send(
+        request,
+        reply,
+        asJson(await catalog.sync(request.params.id, request.caller.audience), NO_STORE),
+      );
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/metrics',
+    config: { access: 'operator' },
+    schema: {
+      operationId: 'getMetrics',
+      summary: 'Prometheus metrics',
+      tags,
+      response: { 200: described('The text exposition format.', { 'text/plain': z.string() }), ...problems() },
+    },
+    handler: async (request, reply) =>
+      responder.send(request, reply, {
+        ...asText(await metrics.render(request.caller.audience), NO_STORE),
+        type: metrics.contentType,
+      }),
+  });
+}

@@ -1,0 +1,179 @@
+import type { FastifyRequest } from 'fastify';
+import Negotiator from 'negotiator';
+import { z } from 'zod';
+import { activationOf } from '../../catalog/answers.js';
+import { activationSchema, versionListSchema } from '../../contract/api.js';
+import type { ErrorCode } from '../../contract/error-codes.js';
+import { SKILL_FILE } from '../../contract/names.js';
+import { skillContentBlock } from '../../contract/prompts.js';
+import type { Pin } from '../../contract/reader.js';
+import { activationQuerySchema, nameSchema, pinQuerySchema, sourceQuerySchema } from '../../contract/requests.js';
+import type { LoadedSkill } from '../../skill/load.js';
+import { READ, type App, type Services } from '../context.js';
+import { BYTES, described, jsonResponse, NOT_MODIFIED, problems } from '../openapi/responses.js';
+import { asJson, asText, type Answer } from '../responder.js';
+
+const nameParams = z.object({
+  name: nameSchema.meta({ description: 'The skill’s name.', examples: ['release-check'] }),
+});
+const fileParams = nameParams.extend({
+  '*': z
+    .string()
+    .meta({ description: 'The file’s path in the skill. It may hold slashes.', examples: ['references/checklist.md'] }),
+});
+
+const RESOLVING: ErrorCode[] = [
+  'skill_not_found',
+  'source_not_found',
+  'revision_not_found',
+  'skill_denied',
+  'skill_invalid',
+];
+const HEADERS = { ETag: 'Depends only on the content.', 'Skill-Revision': 'The revision that was served.' };
+
+function negotiatedFormat({ headers, raw }: FastifyRequest): 'json' | 'markdown' {
+  if (!headers.accept || !/markdown/i.test(headers.accept)) return 'json';
+  return new Negotiator(raw).mediaType(['application/json', 'text/markdown;charset=utf-8'])?.startsWith('text/')
+    ? 'markdown'
+    : 'json';
+}
+
+function activationAnswer(skill: LoadedSkill, format: 'json' | 'markdown' | 'prompt', baseUrl: string): Answer {
+  const headers = { 'skill-revision': skill.revision, vary: 'Accept' };
+  if (format === 'markdown') return { type: 'text/markdown; charset=utf-8', body: skill.instructions, headers };
+  const activation = activationOf(skill, baseUrl);
+  return format === 'prompt' ? asText(skillContentBlock(activation), headers) : asJson(activation, headers);
+}
+
+/** The `skills` installer fetches every pinned URL of an index at once, with no credential and no retry. */
+const isInstallerDownload = ({ caller, query }: FastifyRequest) =>
+  caller.credential === 'none' && (query as Pin).revision !== undefined;
+
+export async function skillRoutes(app: App, services: Services): Promise<void> {
+  const { responder } = services;
+
+  /** Notes what was asked for, so that the audit line has it even if the answer is an error. */
+  function readerNoting(request: FastifyRequest, name: string, { source, revision }: Pin) {
+    const { audit } = request;
+    audit.skill = name;
+    audit.source = source;
+    audit.revision = revision;
+    return services.readerFor(request);
+  }
+
+  app.route({
+    method: READ,
+    url: '/skills/:name',
+    schema: {
+      operationId: 'activateSkill',
+      summary: 'Activate: get a skill’s instructions',
+      description: 'The instructions and a list of the files, with URLs pinned to this revision.',
+      tags: ['Skills'],
+      params: nameParams,
+      querystring: activationQuerySchema,
+      response: {
+        200: described(
+          'The skill.',
+          { 'application/json': activationSchema, 'text/markdown': z.string(), 'text/plain': z.string() },
+          HEADERS,
+        ),
+        304: NOT_MODIFIED,
+        ...problems(...RESOLVING),
+      },
+    },
+    handler(request, reply) {
+      const { params, query, audit } = request;
+      const reader = readerNoting(request, params.name, query);
+      const format = query.format ?? negotiatedFormat(request);
+      return reader.withSkill(params.name, query, (skill) => {
+        audit.served(skill);
+        audit.isActivation = request.method === 'GET';
+        return responder.sendCached(request, reply, `${format} ${skill.found.id}`, () =>
+          activationAnswer(skill, format, reader.baseUrl),
+        );
+      });
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/skills/:name/resources/*',
+    config: {
+      isUnlimited: (request) =>
+        isInstallerDownload(request) && (request.params as z.output<typeof fileParams>)['*'] === SKILL_FILE,
+    },
+    schema: {
+      operationId: 'readResource',
+      summary: 'Read: get one file',
+      description: 'The exact bytes. `If-None-Match`, a single `Range` and `If-Range` work.',
+      tags: ['Skills'],
+      params: fileParams,
+      querystring: pinQuerySchema,
+      response: {
+        200: described('The file.', { '*/*': BYTES }, HEADERS),
+        206: described('The range.', { '*/*': BYTES }, HEADERS),
+        304: NOT_MODIFIED,
+        ...problems(...RESOLVING, 'invalid_path', 'resource_not_found', 'range_not_satisfiable'),
+      },
+    },
+    handler(request, reply) {
+      const { params, query, audit } = request;
+      audit.resource = params['*'];
+      const reader = readerNoting(request, params.name, query);
+      return reader.withFile(params.name, params['*'], query, (file, skill) => {
+        audit.served(skill);
+        return responder.sendFile(request, reply, reader, file, skill, query.revision !== undefined);
+      });
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/skills/:name/archive.zip',
+    config: { isUnlimited: isInstallerDownload },
+    schema: {
+      operationId: 'getArchive',
+      summary: 'Get the whole skill as a zip',
+      description: 'SKILL.md is at the top. One revision gives the same bytes everywhere.',
+      tags: ['Skills'],
+      params: nameParams,
+      querystring: pinQuerySchema,
+      response: {
+        200: described('The archive.', { 'application/zip': BYTES }, HEADERS),
+        304: NOT_MODIFIED,
+        ...problems(...RESOLVING),
+      },
+    },
+    handler(request, reply) {
+      const { params, query, audit } = request;
+      const reader = readerNoting(request, params.name, query);
+      return reader.withSkill(params.name, query, (skill) => {
+        audit.served(skill);
+        return responder.sendArchive(request, reply, reader, skill, query.revision !== undefined);
+      });
+    },
+  });
+
+  app.route({
+    method: READ,
+    url: '/skills/:name/versions',
+    schema: {
+      operationId: 'listVersions',
+      summary: 'List the revisions that can be pinned',
+      description: 'Newest first: up to 200 from a git source, and the current one from a folder.',
+      tags: ['Skills'],
+      params: nameParams,
+      querystring: sourceQuerySchema,
+      response: {
+        200: jsonResponse('The versions.', versionListSchema),
+        304: NOT_MODIFIED,
+        ...problems(...RESOLVING.filter((code) => code !== 'revision_not_found')),
+      },
+    },
+    async handler(request, reply) {
+      const { params, query } = request;
+      const versions = await readerNoting(request, params.name, query).versions(params.name, query.source);
+      return responder.send(request, reply, asJson({ versions }));
+    },
+  });
+}
