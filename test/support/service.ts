@@ -1,0 +1,85 @@
+import { once } from 'node:events';
+import { request as httpRequest } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { pino } from 'pino';
+import { onTestFinished } from 'vitest';
+import { Catalog } from '../../src/catalog/catalog.js';
+import { configSchema } from '../../src/contract/config.js';
+import { buildApp } from '../../src/http/app.js';
+import { preloadProtocols } from '../../src/http/protocols/routes.js';
+import { tempFolder, type Files } from './files.js';
+
+/** Sends the path exactly as written, which fetch does not, and never decompresses. */
+export function send(
+  url: string,
+  path: string,
+  { method = 'GET', headers = {}, body = undefined as string | undefined } = {},
+) {
+  return new Promise<{
+    status: number;
+    headers: Record<string, string>;
+    bytes: Buffer;
+    text: string;
+    json: ReturnType<JSON['parse']>;
+  }>((resolve, reject) => {
+    const request = httpRequest(url, { path, method, headers, agent: false }, (response) => {
+      buffer(response).then((bytes) => {
+        const text = bytes.toString();
+        const isJson =
+          text !== '' && /json/.test(response.headers['content-type'] ?? '') && !response.headers['content-encoding'];
+        resolve({
+          status: response.statusCode!,
+          headers: response.headers as never,
+          bytes,
+          text,
+          json: isJson ? JSON.parse(text) : undefined,
+        });
+      }, reject);
+    });
+    request.on('error', reject).end(body);
+  });
+}
+
+/** The service in this process, on a real loopback socket, until the test ends. `settings` are config keys. */
+export async function startService(settings: object, { environment = {}, waitUntilReady = true } = {}) {
+  const config = configSchema.parse({ cacheDir: tempFolder(), ...settings });
+  const logs: ReturnType<JSON['parse']>[] = [];
+  const log = pino({}, { write: (line) => void logs.push(JSON.parse(line)) });
+  const catalog = new Catalog(config, { log, environment: { ...process.env, ...environment }, isLive: true });
+  const { app, routes, connections } = await buildApp(catalog, config, log);
+  await once(app.server.listen(0, '127.0.0.1'), 'listening');
+  const url = `http://127.0.0.1:${(app.server.address() as { port: number }).port}`;
+
+  const stop = async () => {
+    await connections.drain(0);
+    await catalog.close();
+  };
+  onTestFinished(stop);
+  const ready = catalog.start(preloadProtocols);
+  if (waitUntilReady) await ready;
+
+  const get = (path: string, headers = {}) => send(url, path, { headers });
+  return {
+    url,
+    logs,
+    routes,
+    catalog,
+    ready,
+    stop,
+    get,
+    post: (path: string, body?: unknown, headers = {}) =>
+      send(url, path, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json', ...headers },
+        body: JSON.stringify(body),
+      }),
+    names: async (query = '', headers = {}) =>
+      (await get(`/skills${query}`, headers)).json.skills.map(({ name }) => name),
+  };
+}
+
+/** The service over one new folder, as the source "local". */
+export async function serveFiles(files: Files, settings = {}) {
+  const folder = tempFolder(files);
+  return { folder, ...(await startService({ sources: [{ id: 'local', dir: folder }], ...settings })) };
+}
