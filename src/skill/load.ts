@@ -7,7 +7,7 @@ import { listFiles, type ListedFile } from './list-files.js';
 import { mediaTypeOf } from './media-type.js';
 import { visitPaced } from './pace.js';
 import { NOT_UTF8, readBody, type Body } from './skill-file.js';
-import { ChangedError, UnreadableError } from './tree.js';
+import { ChangedError, UnreadableError, type TreeFile } from './tree.js';
 
 export interface SkillFile extends ListedFile, FileFacts {
   size: number;
@@ -83,11 +83,16 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<L
   };
 }
 
-/** The instructions alone, with no file listed or hashed. Empty if they are not UTF-8. */
-export async function readInstructions(found: ServedSkill): Promise<string> {
+/** A skill's SKILL.md, unread, with no other file listed. */
+export async function skillFileOf(found: ServedSkill): Promise<TreeFile> {
   const tree = found.openTree();
   const entry = skillFileEntry(await tree.list(''));
   const file = entry && (await openSkillFile(tree, '', entry));
   if (!file || !('stamp' in file)) throw new ChangedError();
-  return readBody(await file.read())?.instructions ?? '';
+  return file;
+}
+
+/** The instructions alone, with no file listed or hashed. Empty if they are not UTF-8. */
+export async function readInstructions(found: ServedSkill): Promise<string> {
+  return readBody(await (await skillFileOf(found)).read())?.instructions ?? '';
 }
