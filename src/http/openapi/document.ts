@@ -8,6 +8,7 @@ const TAGS = [
   { name: 'Skills', description: 'The three levels: discover, activate, read.' },
   { name: 'Protocols', description: 'The same skills, for installers and MCP hosts.' },
   { name: 'Operations', description: 'Health, sources, diagnostics and metrics.' },
+  { name: 'Pages', description: 'Read-only HTML for people.' },
 ];
 
 type JsonSchema = Record<string, unknown>;
