@@ -1,7 +1,7 @@
-import { createRemoteJWKSet, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
-import { z } from 'zod';
+import { errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
 import type { AccessSettings } from '../contract/config.js';
 import { CatalogError } from '../contract/errors.js';
+import { providerKeys } from './provider-keys.js';
 
 const ASYMMETRIC = [
   'RS256',
@@ -16,12 +16,9 @@ const ASYMMETRIC = [
   'EdDSA',
   'Ed25519',
 ];
-const TIMEOUT_MS = 5000;
-// Short enough that a rotated key works at once, and long enough that bad tokens cannot hammer the provider.
-const ASK_AGAIN_MS = 1000;
 const CLOCK_SKEW_SECONDS = 5;
-
-const discoverySchema = z.object({ issuer: z.string(), jwks_uri: z.url({ protocol: /^https?$/ }) });
+// OAuth packs these into one string, while the name of a group may itself hold a space.
+const SPACED_CLAIMS = ['scope', 'scp'];
 
 export interface TokenHolder {
   subject: string;
@@ -32,13 +29,16 @@ export interface TokenHolder {
 function groupsIn(payload: JWTPayload, claim: string): string[] {
   const nested = () =>
     claim.split('.').reduce<unknown>((value, key) => (value as JWTPayload | undefined)?.[key], payload);
-  return [payload[claim] ?? nested()].flat().filter((group) => typeof group === 'string');
+  const groups = [payload[claim] ?? nested()].flat().filter((group) => typeof group === 'string');
+  return SPACED_CLAIMS.includes(claim) ? groups.flatMap((scopes) => scopes.split(' ')) : groups;
 }
 
 export class TokenVerifier {
-  #keys: Promise<JWTVerifyGetKey> | undefined;
+  readonly #findKey: JWTVerifyGetKey;
 
-  constructor(private readonly settings: NonNullable<AccessSettings['oidc']>) {}
+  constructor(private readonly settings: NonNullable<AccessSettings['oidc']>) {
+    this.#findKey = providerKeys(settings.issuer);
+  }
 
   /** Throws `unauthorized` for a bad token, and `unavailable` for one that the provider is needed to check. */
   async verify(token: string): Promise<TokenHolder> {
@@ -61,41 +61,6 @@ export class TokenVerifier {
         'unauthorized',
         isClaim ? `The token's "${error.claim}" claim is not accepted.` : 'The token is not valid.',
       );
-    }
-  }
-
-  readonly #findKey: JWTVerifyGetKey = async (header, token) => {
-    try {
-      return await (
-        await (this.#keys ??= this.#discover())
-      )(header, token);
-    } catch (error) {
-      if (error instanceof errors.JWKSNoMatchingKey || error instanceof errors.JWKSMultipleMatchingKeys) throw error;
-      throw new CatalogError(
-        'unavailable',
-        'The token cannot be checked, because the identity provider does not answer as it should.',
-        { cause: error },
-      );
-    }
-  };
-
-  async #discover(): Promise<JWTVerifyGetKey> {
-    const { issuer } = this.settings;
-    try {
-      const response = await fetch(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`, {
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      if (!response.ok) throw new Error(`Discovery answered ${response.status}`);
-      const found = discoverySchema.parse(await response.json());
-      if (found.issuer !== issuer)
-        throw new Error(`The provider calls itself ${found.issuer}, and the config says ${issuer}`);
-      return createRemoteJWKSet(new URL(found.jwks_uri), {
-        timeoutDuration: TIMEOUT_MS,
-        cooldownDuration: ASK_AGAIN_MS,
-      });
-    } catch (error) {
-      setTimeout(() => (this.#keys = undefined), ASK_AGAIN_MS).unref();
-      throw error;
     }
   }
 }

@@ -5,6 +5,9 @@ import { UsageError } from './terminal.js';
 export function printKey(id: string, { group: groups = [] }: { group?: string[] }): void {
   if (!/^[\w.@-]{1,128}$/.test(id))
     throw new UsageError('A key’s id is 1 to 128 letters, digits, dots, hyphens, underscores or @.');
+  if (id === 'anonymous')
+    throw new UsageError('The log calls a caller without a credential "anonymous". Choose another id.');
+  if (groups.includes('')) throw new UsageError('--group: must not be empty');
   const key = makeKey();
   const entry = stringify({ id, sha256: hashKey(key), groups }, { collectionStyle: 'flow', lineWidth: 0 }).trim();
   console.log(

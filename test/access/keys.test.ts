@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { makeIdentify } from '../../src/access/callers.js';
+import { sha256, skillsNamed, tempFolder } from '../support/files.js';
+import { runProgram, startProgram } from '../support/program.js';
+import { RUNS } from '../support/properties.js';
+import { send } from '../support/service.js';
+import { basic, bearer, keyFor, lineOf, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from './company.js';
+
+describe('a key', () => {
+  test('is accepted as Bearer in any letter case, and as the password of Basic under any user', async () => {
+    const { names } = await serveCompany();
+    for (const headers of [
+      SUPPORT,
+      { authorization: 'bEARER   support-agent-key' },
+      basic('anyone:support-agent-key'),
+      basic(':support-agent-key'),
+    ])
+      expect(await names('', headers)).toEqual(['refunds']);
+  });
+
+  test('may hold a colon and letters beyond ASCII when sent as Basic', async () => {
+    const { names } = await serveCompany({ keys: [keyFor('clé:1', 'support')] });
+    expect(await names('', basic('anyone:clé:1-key'))).toEqual(['refunds']);
+  });
+
+  test('shares its id with its successor while it is being replaced', async () => {
+    const old = keyFor('support-agent', 'support');
+    const { get, logs } = await serveCompany({ keys: [old, { ...old, sha256: sha256('next') }] });
+    for (const headers of [SUPPORT, bearer('next')])
+      expect(await lineOf(logs, await get('/skills', headers))).toMatchObject({ status: 200, caller: 'support-agent' });
+  });
+});
+
+describe('a bad credential', () => {
+  test('is 401 and never anonymous', async () => {
+    const { get } = await serveCompany({ rules: [PUBLIC_RULE, ...TEAM_RULES] });
+    expect((await get('/skills')).status).toBe(200);
+    for (const headers of [
+      bearer('wrong'),
+      bearer('SUPPORT-AGENT-KEY'),
+      bearer(sha256('support-agent-key')),
+      basic('support-agent-key'),
+      basic('support-agent-key:'),
+      { authorization: 'Basic !!!' },
+      { authorization: 'Token support-agent-key' },
+      { authorization: 'support-agent-key' },
+      { authorization: 'Bearer' },
+      { authorization: '' },
+    ]) {
+      const answer = await get('/skills', headers);
+      expect([answer.status, answer.json.code], headers.authorization).toEqual([401, 'unauthorized']);
+      expect(answer.headers['www-authenticate']).toBe('Bearer realm="skill-catalog", error="invalid_token"');
+    }
+  });
+
+  test('is any header that holds no key, even if the empty key is configured', async () => {
+    const identify = await makeIdentify({ keys: [{ id: 'unset', sha256: sha256(''), groups: [] }], rules: [] });
+    const header = fc.tuple(fc.constantFrom('', 'Bearer ', 'Basic '), fc.oneof(fc.string(), fc.base64String()));
+    fc.assert(
+      fc.property(header, (parts) => void expect(() => identify(parts.join(''))).toThrow(/not valid/)),
+      RUNS,
+    );
+  });
+});
+
+describe('no credential', () => {
+  test('is 401 with a challenge when no rule is for anonymous', async () => {
+    const answer = await (await serveCompany()).get('/skills');
+    expect(answer.status).toBe(401);
+    expect(answer.headers).toMatchObject({
+      'www-authenticate': 'Bearer realm="skill-catalog"',
+      'content-type': 'application/problem+json',
+      'cache-control': 'no-store',
+    });
+  });
+
+  test('makes a browser ask for the key', async () => {
+    const answer = await (await serveCompany()).get('/', { accept: 'text/html' });
+    expect(answer.headers['www-authenticate']).toMatch(/^Basic realm=/);
+  });
+});
+
+describe('the key command', () => {
+  const keyIn = (stdout: string) => /^skc_[\w-]{43}$/m.exec(stdout)![0];
+
+  test('prints a key and an entry that work when pasted into a config file', async () => {
+    const { code, stdout } = await runProgram(['key', '007', '--group', 'other', '--group', 'Help: "Desk"']);
+    const entry = /^- .*$/m.exec(stdout)![0];
+    const folder = tempFolder({
+      ...skillsNamed('refunds'),
+      'config.yaml': [
+        'sources: [{ id: local, dir: . }]',
+        'access:',
+        `  rules: [{ groups: ['Help: "Desk"'], allow: ['*/*'] }]`,
+        '  keys:',
+        `    ${entry}`,
+      ].join('\n'),
+    });
+    const { url, logs } = await startProgram(['--config', join(folder, 'config.yaml')]);
+
+    expect(code).toBe(0);
+    expect(entry).not.toContain(keyIn(stdout));
+    expect((await send(url, '/skills/refunds', { headers: bearer(keyIn(stdout)) })).status).toBe(200);
+    await expect.poll(() => logs().at(-1).caller).toBe('007');
+  });
+
+  test('makes another key each time', async () => {
+    const [first, second] = await Promise.all([runProgram(['key', 'ci']), runProgram(['key', 'ci'])]);
+    expect(keyIn(first.stdout)).not.toBe(keyIn(second.stdout));
+  });
+
+  test.each([
+    [['two words'], /id/],
+    [['anonymous'], /without a credential/],
+    [['ci', '--group', ''], /group/],
+  ])('refuses %j and prints no key', async (args, reason) => {
+    expect(await runProgram(['key', ...args])).toEqual({ code: 2, stdout: '', stderr: expect.stringMatching(reason) });
+  });
+});
