@@ -6,6 +6,10 @@ export class Changes {
   readonly #paths = new Set<string>();
   readonly #foldersAbove = new Set<string>();
 
+  get isAnyKnown(): boolean {
+    return this.#paths.size > 0;
+  }
+
   add(path: string): void {
     this.#paths.add(path);
     for (const folder of ancestorsOf(path)) this.#foldersAbove.add(folder);

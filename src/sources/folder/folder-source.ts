@@ -65,8 +65,11 @@ export class FolderSource extends Source {
       });
       // A root that was swapped under the scan may have been emptied, and its skills are not gone.
       if (findRoot(this.#dir).identity !== root.identity) return await this.read();
-      if (!previous || !isSameScan(previous, scan))
+      if (!previous || !isSameScan(previous, scan)) {
         await this.serve({ skills: scan.skills, diagnostics: scan.diagnostics, commit: null });
+        // A change that no event told of may lie in a folder that arrived while the watches were being set.
+        if (previous && !changes.isAnyKnown) this.#watcher?.renewSoon();
+      }
       this.#last = { root: root.identity, scan };
     } catch (error) {
       this.#changes.doubtAll();

@@ -1,17 +1,11 @@
 import { readdirSync, realpathSync, statSync } from 'node:fs';
-import parcel, { type AsyncSubscription, type Event } from '@parcel/watcher';
-import { messageOf } from '../../contract/errors.js';
+import type { Event } from '@parcel/watcher';
 import { treePathOf } from './disk-tree.js';
 import { onDisk } from './disk-errors.js';
+import { resubscribe, type Subscriber } from './subscription.js';
 
 const ROOT_CHECK_MS = 400;
 const RENEW_DELAY_MS = 200;
-
-const OPTIONS: parcel.Options = {
-  ignore: ['**/.git', '**/.git/**', '**/node_modules', '**/node_modules/**'],
-  // Left to choose, the library first tries to start Watchman.
-  ...(process.platform === 'linux' && { backend: 'inotify' }),
-};
 
 export interface Root {
   path: string;
@@ -45,10 +39,13 @@ interface Listener {
 /** Reports changes below a folder, and follows that folder when it is swapped, removed or put back. */
 export class FolderWatcher {
   #root: Root | undefined;
-  #subscription: AsyncSubscription | undefined;
-  #renewing: Promise<void> = Promise.resolve();
   #renewTimer: NodeJS.Timeout | undefined;
   #isClosed = false;
+  readonly #subscriber: Subscriber = {
+    hear: (error, events) => this.#hear(error, events),
+    lost: () => this.renewSoon(),
+    failed: (reason) => this.listener.failed(reason),
+  };
   // A link anywhere above the folder can be swapped, and no watch on the folder hears of it.
   readonly #rootTimer = setInterval(() => this.#checkRoot(), ROOT_CHECK_MS).unref();
 
@@ -59,11 +56,19 @@ export class FolderWatcher {
     this.#checkRoot();
   }
 
+  /** Watches anew, for when some folder may have been left unwatched. */
+  renewSoon(): void {
+    this.#renewTimer ??= setTimeout(() => {
+      this.#renewTimer = undefined;
+      void this.#renew();
+    }, RENEW_DELAY_MS).unref();
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     clearInterval(this.#rootTimer);
     clearTimeout(this.#renewTimer);
-    await this.#renew();
+    await resubscribe(this.#subscriber, undefined);
   }
 
   #checkRoot(): void {
@@ -79,33 +84,19 @@ export class FolderWatcher {
     void this.#renew();
   }
 
-  #renew(): Promise<void> {
-    return (this.#renewing = this.#renewing.then(async () => {
-      // Ending a watch on a folder that is gone fails, and leaves nothing to end.
-      await this.#subscription?.unsubscribe().catch(() => undefined);
-      this.#subscription = undefined;
-      const root = this.#root?.path;
-      if (root === undefined || this.#isClosed) return;
-      try {
-        this.#subscription = await parcel.subscribe(root, (error, events) => this.#hear(root, error, events), OPTIONS);
-      } catch (error) {
-        this.listener.failed(messageOf(error));
-      }
-      this.listener.missed();
-    }));
+  async #renew(): Promise<void> {
+    if (this.#isClosed) return;
+    await resubscribe(this.#subscriber, this.#root?.path);
+    if (this.#root && !this.#isClosed) this.listener.missed();
   }
 
-  #hear(root: string, error: Error | null, events: Event[]): void {
-    if (this.#isClosed) return;
+  #hear(error: Error | null, events: Event[]): void {
+    const root = this.#root?.path;
+    if (this.#isClosed || root === undefined) return;
     const paths = error ? [] : events.flatMap(({ path }) => treePathOf(root, path) ?? []);
     if (paths.length > 0) this.listener.changed(paths);
     // With inotify, the folders inside a folder that was moved in stay unwatched, as does a root made anew.
-    const isDeaf =
-      error !== null || events.some(({ type, path }) => (type === 'delete' ? path === root : holdsFolders(path)));
-    if (!isDeaf || this.#renewTimer) return;
-    this.#renewTimer = setTimeout(() => {
-      this.#renewTimer = undefined;
-      void this.#renew();
-    }, RENEW_DELAY_MS).unref();
+    if (error || events.some(({ type, path }) => (type === 'delete' ? path === root : holdsFolders(path))))
+      this.renewSoon();
   }
 }
