@@ -84,7 +84,7 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<L
 }
 
 /** A skill's SKILL.md, unread, with no other file listed. */
-export async function skillFileOf(found: ServedSkill): Promise<TreeFile> {
+export async function locateSkillFile(found: ServedSkill): Promise<TreeFile> {
   const tree = found.openTree();
   const entry = skillFileEntry(await tree.list(''));
   const file = entry && (await openSkillFile(tree, '', entry));
@@ -94,5 +94,5 @@ export async function skillFileOf(found: ServedSkill): Promise<TreeFile> {
 
 /** The instructions alone, with no file listed or hashed. Empty if they are not UTF-8. */
 export async function readInstructions(found: ServedSkill): Promise<string> {
-  return readBody(await (await skillFileOf(found)).read())?.instructions ?? '';
+  return readBody(await (await locateSkillFile(found)).read())?.instructions ?? '';
 }
