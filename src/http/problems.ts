@@ -103,6 +103,7 @@ export function answerClientError({ code }: NodeJS.ErrnoException, socket: Socke
       `content-length: ${Buffer.byteLength(body)}`,
       `x-request-id: ${problem.requestId}`,
       'cache-control: no-store',
+      'x-content-type-options: nosniff',
       'connection: close',
     ];
     socket.write(`HTTP/1.1 ${status} ${problem.title}\r\n${headers.join('\r\n')}\r\n\r\n${body}`);
