@@ -1,0 +1,84 @@
+import type { z } from 'zod';
+import { CatalogError, hasCode } from '../errors.js';
+import { SKILL_FILE } from '../names.js';
+import type { Pin, ResourceContent } from '../reader.js';
+import { recall, type Conversation } from './conversation.js';
+import { excerptOf } from './excerpt.js';
+import { childrenOf, listingOf } from './folders.js';
+import type { readInput } from './inputs.js';
+import { readLink, type Link } from './links.js';
+
+type Request = z.output<typeof readInput>;
+
+class NotText extends Error {}
+
+/** Without a BOM and with LF line ends, like a skill's instructions. */
+async function* textOf({ stream }: ResourceContent, signal?: AbortSignal): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const decode = (bytes?: Buffer) => {
+    try {
+      return decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw new NotText();
+    }
+  };
+  let heldBack = '';
+  for await (const bytes of stream as AsyncIterable<Buffer>) {
+    signal?.throwIfAborted();
+    if (bytes.includes(0)) throw new NotText();
+    const text = heldBack + decode(bytes);
+    heldBack = text.endsWith('\r') ? '\r' : '';
+    yield text.slice(0, text.length - heldBack.length).replaceAll('\r\n', '\n');
+  }
+  yield heldBack + decode();
+}
+
+async function readIn(conversation: Conversation, { name, paths }: Link, given: Pin, part: Request): Promise<string> {
+  const { reader, signal } = conversation;
+  const activated = recall(conversation, name, given);
+  const { source, revision } = activated ?? given;
+  const listFiles = async (at = revision) =>
+    (activated ?? (await reader.activate(name, { source, revision: at }))).resources;
+
+  let missing: unknown;
+  for (const path of paths.filter((each) => each !== '')) {
+    const content = await reader.readResource(name, path, { source, revision }).catch((error: unknown) => {
+      if (!hasCode(error, 'resource_not_found')) throw error;
+      missing = error.suggestions?.length ? error : (missing ?? error);
+    });
+    if (!content) continue;
+    try {
+      return await excerptOf(textOf(content, signal), part);
+    } catch (error) {
+      if (!(error instanceof NotText)) throw error;
+      const url = (await listFiles(content.revision)).find((file) => file.path === path)?.url;
+      const where = url === undefined ? '' : ` A host can download it from ${url}`;
+      return `[This file is not UTF-8 text, so it is not shown: ${content.mediaType}, ${content.size} bytes.]${where}`;
+    }
+  }
+
+  const files = [{ path: SKILL_FILE }, ...(await listFiles())];
+  for (const folder of paths) {
+    const children = childrenOf(folder, files);
+    if (children.length > 0) return excerptOf([listingOf(folder, children)], part);
+  }
+  throw missing;
+}
+
+export async function readSkillResource(request: Request, conversation: Conversation): Promise<string> {
+  const link = readLink(request.name, request.path);
+  if (link.name === request.name) return readIn(conversation, link, request, request);
+
+  // The pin is the first skill's. Its source is only a second try, for siblings in a source that is unlisted.
+  const { source } = recall(conversation, request.name, request) ?? request;
+  try {
+    return await readIn(conversation, link, {}, request).catch((error: unknown) => {
+      if (source === undefined || !hasCode(error, 'skill_not_found')) throw error;
+      return readIn(conversation, link, { source }, request);
+    });
+  } catch (error) {
+    if (!hasCode(error, 'skill_not_found')) throw error;
+    const hint = `A path starts at the skill’s folder, so leave out "../" for a file of "${request.name}" itself.`;
+    throw new CatalogError(error.code, `${error.message} ${hint}`, error);
+  }
+}
