@@ -1,0 +1,66 @@
+import { ProtocolError, ProtocolErrorCode, type CallToolResult, type Tool } from '@modelcontextprotocol/server';
+import { CatalogError } from '../../contract/errors.js';
+import type { Pin, SkillReader } from '../../contract/reader.js';
+import { adviceOn } from '../../contract/tools/advice.js';
+import { ACTIVATE_SKILL, AGENT_TOOLS } from '../../contract/tools/tools.js';
+import type { Exchange } from './exchange.js';
+
+export const LISTED_TOOLS: Tool[] = AGENT_TOOLS.map(({ name, title, description, inputSchema }) => ({
+  name,
+  title,
+  description,
+  inputSchema: inputSchema as Tool['inputSchema'],
+  annotations: { readOnlyHint: true, openWorldHint: false },
+}));
+
+/** The caller's reader, noting in the log line what a tool asks of it. Names and pins arrive here checked. */
+function audited({ reader, audit }: Exchange): SkillReader {
+  function note(name: string, { source, revision }: Pin = {}): void {
+    audit.skill = name;
+    audit.source = source ?? reader.view().source;
+    audit.revision = revision;
+  }
+  return {
+    discover: (options) => reader.discover(options),
+    async search(query, options) {
+      const { skills, total } = await reader.rank(query, options);
+      audit.matches = total;
+      return skills;
+    },
+    async activate(name, pin) {
+      note(name, pin);
+      const activation = await reader.activate(name, pin);
+      note(name, activation);
+      return activation;
+    },
+    async readResource(name, path, pin = {}) {
+      note(name, pin);
+      audit.resource = path;
+      const content = await reader.readResource(name, path, pin);
+      note(name, { source: reader.view(pin.source).owner(name)?.source.id, revision: content.revision });
+      return content;
+    },
+  };
+}
+
+export async function callTool(
+  exchange: Exchange,
+  { name, arguments: input }: { name: string; arguments?: unknown },
+  signal: AbortSignal,
+): Promise<CallToolResult> {
+  const tool = AGENT_TOOLS.find((each) => each.name === name);
+  if (!tool) {
+    const names = AGENT_TOOLS.map((each) => each.name).join(', ');
+    const { message } = exchange.fail(new CatalogError('invalid_request', `There is no such tool. Use ${names}.`));
+    throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+  }
+  exchange.audit.tool = tool.name;
+  exchange.audit.isActivation = tool === ACTIVATE_SKILL;
+  try {
+    // The endpoint is stateless, so a model carries its pins itself, as the activation tells it to.
+    const text = await tool.run(input, { reader: audited(exchange), activated: new Map(), signal });
+    return { content: [{ type: 'text', text }] };
+  } catch (thrown) {
+    return { content: [{ type: 'text', text: adviceOn(exchange.fail(thrown)) }], isError: true };
+  }
+}
