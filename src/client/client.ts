@@ -1,0 +1,59 @@
+import { activationSchema, skillListSchema, type Activation, type SkillSummary } from '../contract/api.js';
+import { CatalogError } from '../contract/errors.js';
+import { isResourcePath } from '../contract/names.js';
+import type { DiscoverOptions, Pin, ResourceContent, SearchOptions, SkillReader } from '../contract/reader.js';
+import { checked, nameSchema, pinQuerySchema } from '../contract/requests.js';
+import { skillUrl, withQuery } from '../contract/urls.js';
+import { download } from './download.js';
+import { parsed } from './failures.js';
+import { Transport, type ClientOptions } from './transport.js';
+
+interface Abortable {
+  signal?: AbortSignal;
+}
+
+/** Every failure is a `CatalogError`, except that an aborted call rejects with its signal's reason. */
+export interface SkillClient extends SkillReader {
+  discover(options?: DiscoverOptions & Abortable): Promise<SkillSummary[]>;
+  search(query: string, options?: SearchOptions & Abortable): Promise<SkillSummary[]>;
+  activate(name: string, pin?: Pin & Abortable): Promise<Activation>;
+  readResource(name: string, path: string, pin?: Pin & Abortable): Promise<ResourceContent>;
+}
+
+// Names and paths are checked on this side too, since a ".." in one would make a URL of another route.
+const addressSchema = pinQuerySchema.extend({ name: nameSchema });
+
+export function createClient(options: ClientOptions): SkillClient {
+  const transport = new Transport(options);
+  return {
+    async discover({ source, include, signal } = {}) {
+      const skills: SkillSummary[] = [];
+      let cursor: string | undefined;
+      do {
+        const { body } = await transport.send(withQuery('/skills', { source, include, cursor }), { signal });
+        const page = parsed(skillListSchema, body);
+        skills.push(...page.skills);
+        // Only the cursor is taken: `next` starts with the server's public address, which may not be this client's.
+        cursor = new URLSearchParams(page.next?.split('?')[1]).get('cursor') ?? undefined;
+      } while (cursor !== undefined);
+      return skills;
+    },
+
+    async search(query, { signal, source, limit, budget, invocableOnly } = {}) {
+      const json = { q: query, source, limit, budget, invocableOnly };
+      return parsed(skillListSchema, (await transport.send('/search', { signal, json })).body).skills;
+    },
+
+    async activate(name, { signal, ...pin } = {}) {
+      checked(addressSchema, { ...pin, name });
+      return parsed(activationSchema, (await transport.send(skillUrl('', name, pin), { signal })).body);
+    },
+
+    async readResource(name, path, pin = {}) {
+      checked(addressSchema, { ...pin, name });
+      if (!isResourcePath(path) || !path.isWellFormed())
+        throw new CatalogError('invalid_path', 'A path must be written as the skill’s list of resources gives it.');
+      return download(transport, name, path, pin);
+    },
+  };
+}
