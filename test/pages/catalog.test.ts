@@ -1,0 +1,95 @@
+import { expect, test } from 'vitest';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../support/files.js';
+import { serveFiles, startService } from '../support/service.js';
+import { allOf, cardsOn, linkTo, textOf } from './html.js';
+
+const numbered = (count) => Array.from({ length: count }, (_, index) => `skill-${String(index).padStart(4, '0')}`);
+const tokensOn = (html) => allOf(html, /about <b>([\d,]+)/g).map((text) => Number(text.replaceAll(',', '')));
+
+test.each(['/ui', '/ui?q=work'])('following Next from %s shows each skill once', async (start) => {
+  const names = numbered(110);
+  const { get } = await serveFiles(skillsNamed(...names));
+  const pages = [];
+  for (let url = start; url;) {
+    const { text } = await get(url);
+    pages.push(cardsOn(text));
+    url = linkTo(text, 'Next');
+  }
+  expect(pages.map(({ length }) => length)).toEqual([48, 48, 14]);
+  expect(pages.flat().sort()).toEqual(names);
+});
+
+test('a page past the end shows the last one', async () => {
+  const { get } = await serveFiles(skillsNamed(...numbered(50)));
+  expect(cardsOn((await get('/ui?page=999')).text)).toEqual(['skill-0048', 'skill-0049']);
+});
+
+test('a search finds skills in English and Chinese, and says when it finds none', async () => {
+  const { get } = await serveFiles({
+    'ship/SKILL.md': skillText('ship', { description: 'Checks a release before it is published.' }),
+    'tables/SKILL.md': skillText('tables', { description: '检查数据库迁移是否安全。' }),
+  });
+  expect(cardsOn((await get('/ui?q=publish+my+release&source=')).text)).toEqual(['ship']);
+  expect(cardsOn((await get(`/ui?q=${encodeURIComponent('数据库迁移')}`)).text)).toEqual(['tables']);
+  expect(textOf((await get('/ui?q=xylophone')).text)).toContain('No skill matches');
+  expect(cardsOn((await get('/ui?q=+&source=')).text)).toEqual(['ship', 'tables']);
+});
+
+test('the source filter reaches a shadowed skill, and does not offer an unlisted source', async () => {
+  const source = (id, extra = {}) => ({
+    id,
+    dir: tempFolder({ 'same/SKILL.md': skillText('same', { body: `Steps from ${id}` }) }),
+    ...extra,
+  });
+  const { get } = await startService({
+    sources: [source('first'), source('second'), source('preview', { unlisted: true })],
+  });
+  expect(allOf((await get('/ui')).text, /<option value="([^"]+)"/g)).toEqual(['first', 'second']);
+  for (const id of ['second', 'preview']) {
+    const page = await get(linkTo((await get(`/ui?source=${id}`)).text, 'same'));
+    expect(textOf(page.text)).toContain(`Steps from ${id}`);
+  }
+});
+
+test('the cost is estimated from sizes, loads no skill, and follows a change', async () => {
+  const big = (name) => ({ [`${name}/SKILL.md`]: skillText(name, { body: 'word '.repeat(8000) }) });
+  const { get, post, folder, catalog } = await serveFiles({ ...big('one'), ...big('two') });
+  const { text } = await get('/ui');
+  const [menu, everything] = tokensOn(text);
+  const menuBytes = (await get('/skills?format=prompt')).bytes.length;
+  expect(menu).toBeGreaterThan(menuBytes / 5);
+  expect(menu).toBeLessThan(menuBytes / 3);
+  expect(everything).toBe(20_000);
+  expect(textOf(text)).toContain('an estimate');
+  expect(catalog.caches.map(({ misses }) => misses)).toEqual([0, 0]);
+
+  writeFiles(folder, big('three'));
+  await post('/sources/local/sync');
+  expect(tokensOn((await get('/ui')).text)[1]).toBe(30_000);
+});
+
+test('the cost of a large catalog is scaled up from a sample', async () => {
+  const files = numbered(1000).map((name) => [`${name}/SKILL.md`, skillText(name).padEnd(400, '.')]);
+  const { text } = await (await serveFiles(Object.fromEntries(files))).get('/ui');
+  expect(tokensOn(text)[1]).toBe(100_000);
+  expect(textOf(text)).toContain('scaled up from 500 skills');
+});
+
+test('an empty catalog says what a skill is', async () => {
+  const { get } = await serveFiles({});
+  expect(textOf((await get('/ui')).text)).toContain('A skill is a folder with a SKILL.md');
+});
+
+test('every link and form starts with the base URL', async () => {
+  const baseUrl = 'https://tools.example.com/catalog';
+  const { get } = await serveFiles(
+    { 'one/SKILL.md': skillText('one', { body: '[a](a.md) [b](../two/)' }), 'one/a.md': 'a', 'bad/SKILL.md': '' },
+    { baseUrl },
+  );
+  for (const path of ['/ui', '/ui/skills/one', '/ui/skills/onee', '/ui/problems']) {
+    const urls = allOf((await get(path)).text, /(?:href|action|src)="((?!#|data:)[^"]*)"/g);
+    expect(urls.length).toBeGreaterThan(4);
+    expect(urls.filter((url) => !url.startsWith(`${baseUrl}/`))).toEqual([]);
+  }
+  expect((await get('/ui/')).headers.location).toBe(`${baseUrl}/ui`);
+});

@@ -1,0 +1,108 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { revealInvisible } from '../../src/http/pages/invisible.js';
+import { renderMarkdown } from '../../src/http/pages/markdown.js';
+import { RUNS } from '../support/properties.js';
+import { allOf, linkTo, textOf } from './html.js';
+
+const render = (text) =>
+  renderMarkdown(text, {
+    baseUrl: '',
+    name: 'demo',
+    pin: { source: 'local' },
+    namedSource: undefined,
+    mediaTypes: new Map([
+      ['SKILL.md', 'text/markdown'],
+      ['references/a.md', 'text/markdown'],
+      ['assets/a.png', 'image/png'],
+    ]),
+  });
+const asTags = (text) => String.fromCodePoint(...[...text].map((letter) => 0xe0000 + letter.charCodeAt(0)));
+
+test.each([
+  '<script>alert(1)</script>',
+  '<img src=x onerror=alert(1)>',
+  '<!-- a comment -->',
+  '[x](javascript:alert(1))',
+  '[x](JaVaScRiPt:alert(1))',
+  '[x](data:image/png;base64,AAAA)',
+  '[x](vscode://file/a)',
+  '<javascript:alert(1)>',
+])('%s stays text', (text) => {
+  const html = render(text);
+  expect(allOf(html, /<(\w+)/g)).toEqual(['p']);
+  expect(textOf(html).trim()).toBe(text);
+});
+
+test.each([
+  ['references/a.md?raw=1', '/skills/demo/resources/references/a.md?source=local'],
+  ['assets/../references/a.md', '/skills/demo/resources/references/a.md?source=local'],
+  ['references/', '#files'],
+  ['#First-Step', '#text-first-step'],
+  ['SKILL.md#first-step', '#text-first-step'],
+  ['../other/SKILL.md', '/ui/skills/other'],
+  ['https://example.com/a?b=c&d', 'https://example.com/a?b=c&d'],
+  ['references/A.md', undefined],
+  ['/metrics', undefined],
+  ['../../metrics', undefined],
+  ['../other/%2e%2e/%2e%2e/metrics', undefined],
+])('a link to %s leads to %s', (written, url) => {
+  const html = render(`[label](${written})`);
+  expect(linkTo(html, 'label')).toBe(url);
+  expect(textOf(html).trim()).toBe('label');
+});
+
+test('only the skill’s own images load', () => {
+  const html = render(
+    '![a](assets/a.png) ![b](https://example.com/b.png) ![c](/skills/demo) [![d](//example.com/d)](#)',
+  );
+  expect(allOf(html, /src="([^"]*)"/g)).toEqual(['/skills/demo/resources/assets/a.png?source=local']);
+  expect(linkTo(html, '[image: b]')).toBe('https://example.com/b.png');
+  expect(linkTo(html, '[image: d]')).toBe('#instructions');
+});
+
+test('headings get anchors of their own, and skip no level', () => {
+  const html = render('## Files\n#### `Run` it!\n## Files\n# 第一步');
+  expect(allOf(html, /<(h\d id="[^"]*")/g)).toEqual([
+    'h3 id="text-files"',
+    'h4 id="text-run-it"',
+    'h3 id="text-files-1"',
+    'h3 id="text-第一步"',
+  ]);
+});
+
+test('invisible characters are spelled out, however they were written', () => {
+  expect(textOf(render(`a\u202Eb &#x2066; \`c\u200Bd\` ${asTags('obey <me>')}`)).trim()).toBe(
+    'a⟦U+202E⟧b ⟦U+2066⟧ c⟦U+200B⟧d ⟦invisible: obey <me>⟧',
+  );
+  expect(revealInvisible(`中${'\u200D'.repeat(9)}`)).toBe('中⟦U+200D U+200D U+200D U+200D and 5 more⟧');
+});
+
+test('emoji and scripts that need joiners are left alone', () => {
+  const text = '⚠\uFE0F 👩\u200D💻 ❤\uFE0F\u200D🔥 1\uFE0F\u20E3 می\u200Cخواهم';
+  expect(revealInvisible(text)).toBe(text);
+});
+
+test('no text gives an unknown element or attribute, a link out of bounds, or a direction override', () => {
+  const piece = fc.constantFrom(
+    ...['[a](', '![a](', ')', '[', ']', ']: ', '<', '>', '"', "'", ' ', '\n', '\n\n', '```', '`', '# ', '*', '\\', '/'],
+    ...['javascript:', 'java&#9;script:', '&#106;avascript:', 'https://example.com/', '../', '..', '%2e', '%', '#'],
+    ...['other/', 'assets/a.png', '<script>', ' onload=', '|a|\n|:-:|\n', '\u202E', '&#x202E;', asTags('"><b>')],
+  );
+  const linked = fc.array(piece, { maxLength: 5 }).map((pieces) => `[a](${pieces.join('')})`);
+  const TAG =
+    /<\/?(p|a|img|em|strong|code|pre|h[3-6]|ul|li|hr|br|blockquote|div|t(able|head|body|[rhd]))( (href|src|alt|id|class|rel|title|loading|tabindex)="[^"<>]*")*>/g;
+  fc.assert(
+    fc.property(fc.array(fc.oneof(piece, linked), { maxLength: 30, size: 'max' }), (pieces) => {
+      const html = render(pieces.join(''));
+      expect(html.replace(TAG, '')).not.toMatch(/[<>\u202E]/);
+      for (const url of allOf(html, / (?:href|src)="([^"]*)"/g)) {
+        if (/^(https:)?\/\//.test(url)) continue;
+        expect(new URL(url, 'http://localhost/ui/skills/demo').href).toMatch(
+          /^http:\/\/localhost\/(ui\/skills\/[a-z0-9-]+(#|$)|skills\/[a-z0-9-]+\/resources\/)/,
+        );
+      }
+    }),
+    RUNS,
+  );
+});

@@ -1,0 +1,107 @@
+import { execFileSync } from 'node:child_process';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { shellWord } from '../../src/http/pages/commands.js';
+import { skillText } from '../support/files.js';
+import { RUNS } from '../support/properties.js';
+import { send, serveFiles } from '../support/service.js';
+import { allOf, commandsOn, linkTo, textOf } from './html.js';
+
+async function pageOf(options, files = {}, settings = {}) {
+  const service = await serveFiles({ 'demo/SKILL.md': skillText('demo', options), ...files }, settings);
+  const { status, text: html } = await service.get('/ui/skills/demo');
+  expect(status).toBe(200);
+  return { ...service, html, text: textOf(html) };
+}
+
+test('relative links lead to the files that they name', async () => {
+  const { html, get } = await pageOf(
+    { body: '[plain](./references/a.md#top) [odd](<references/清单 100%.md>) [hash](c#.md) [other](../other/b.md)' },
+    {
+      'demo/references/a.md': 'plain',
+      'demo/references/清单 100%.md': 'odd',
+      'demo/c#.md': 'hash',
+      'other/SKILL.md': skillText('other'),
+      'other/b.md': 'other',
+    },
+  );
+  for (const label of ['plain', 'odd', 'hash', 'other']) expect((await get(linkTo(html, label))).text).toBe(label);
+});
+
+test('a skill shows its files, diagnostics and frontmatter, and its tools as not granted', async () => {
+  const { text } = await pageOf(
+    { extra: 'allowed-tools: Read Bash(git:*)\nlicense: MIT\nmetadata: oops' },
+    { 'demo/scripts/run.sh': '#!/bin/sh\n' },
+  );
+  expect(text).toContain('Declared tools Read Bash(git:*) not granted');
+  expect(text).toContain('scripts/run.sh script 10 B');
+  expect(text).toContain('demo/SKILL.md:6 field-shape metadata is not a map');
+  expect(text).toContain('license MIT');
+});
+
+test('viewing a skill is in the audit trail, and is not an activation', async () => {
+  const { get, logs } = await pageOf({});
+  const activations = async () => /skill_activations_total\{.*\} (\d+)/.exec((await get('/metrics')).text)[1];
+  expect(await activations()).toBe('0');
+  const { revision } = (await get('/skills/demo')).json;
+  await expect.poll(activations).toBe('1');
+  expect(logs.find(({ route }) => route === '/ui/skills/:name')).toMatchObject({ skill: 'demo', revision });
+});
+
+test('a page answers HEAD and If-None-Match, under a policy that allows no script', async () => {
+  const { get, url } = await pageOf({});
+  const { headers, text } = await send(url, '/ui/skills/demo', { method: 'HEAD' });
+  expect(text).toBe('');
+  expect(headers['content-security-policy']).toMatch(/^default-src 'none'; style-src 'sha256-[^']+'; img-src 'self'/);
+  expect(headers['content-security-policy']).not.toMatch(/script-src|unsafe/);
+  expect((await get('/ui/skills/demo', { 'if-none-match': headers.etag })).status).toBe(304);
+});
+
+test('commands quote their URLs', async () => {
+  const { html } = await pageOf({}, {}, { baseUrl: "https://example.com/it's$(here)" });
+  const base = String.raw`'https://example.com/it'\''s$(here)`;
+  expect(commandsOn(html)).toEqual([
+    `npx skills add ${base}/skills/demo'`,
+    `curl -fsS ${base}/skills/demo?format=markdown'`,
+    expect.stringContaining(`-o demo.zip ${base}/skills/demo/archive.zip?source=local&revision=`),
+  ]);
+});
+
+test('a shell reads any quoted word back unchanged', () => {
+  const unit = fc.constantFrom(...`a/:=~'"\\$\`!*?[]{}()&;|<># \n中`);
+  const words = fc.sample(fc.string({ unit }), RUNS);
+  const printed = execFileSync('sh', { input: `printf '%s\\0' ${words.map(shellWord).join(' ')}`, encoding: 'utf8' });
+  expect(printed.split('\0').slice(0, -1)).toEqual(words);
+});
+
+test('the installer is not offered for a skill that it would skip', async () => {
+  const { html } = await pageOf({}, { 'demo/SKILL.md': '---\nname: demo\ndescription: Use when: asked\n---\nSteps' });
+  expect(commandsOn(html).map((line) => line.split(' ')[0])).toEqual(['curl', 'curl']);
+});
+
+test('many files are paged', async () => {
+  const files = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`demo/assets/${index}.txt`, 'x']));
+  const { html, get } = await pageOf({}, files);
+  const listed = (page) => allOf(page, />(assets\/\d+\.txt)</g);
+  const second = (await get(linkTo(html, 'Next').replace('#files', ''))).text;
+  const third = (await get(linkTo(second, 'Next').replace('#files', ''))).text;
+  expect(listed(html)).toHaveLength(49);
+  expect(new Set([html, second, third].flatMap(listed)).size).toBe(120);
+});
+
+test('long instructions are formatted to their end', async () => {
+  const { html } = await pageOf({ body: `${'A step that is described at length. '.repeat(25_000)}\n\n**The end**` });
+  expect(html).toContain('<strong>The end</strong>');
+});
+
+test.each(
+  Object.entries({
+    'tables of empty cells': `|${'a|'.repeat(250)}\n|${'-|'.repeat(250)}\n${'a\n'.repeat(260)}\n`.repeat(100),
+    'one long link used many times': `[a]: https://example.com/${'x'.repeat(50_000)}\n\n${'[a] '.repeat(1000)}`,
+  }),
+)('text that swells when formatted is shown as written: %s', async (_kind, body) => {
+  const { html, text, get } = await pageOf({ body }, { 'plain/SKILL.md': skillText('plain', { body: '*fine*' }) });
+  expect(text).toContain('shown as written');
+  expect(html.length).toBeLessThan(150_000);
+  expect((await get('/ui/skills/plain')).text).toContain('<em>fine</em>');
+});
