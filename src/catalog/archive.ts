@@ -8,6 +8,9 @@ import type { SkillStore } from './store.js';
 // Zip times have no zone, and fflate writes local time, so a local date gives the same bytes everywhere.
 const FIXED_DATE = new Date(1980, 0, 1, 12);
 const UNIX = 3;
+// fflate sets "sizes follow the data" (8) only in an entry's local header, and the `skills` installer refuses an
+// archive whose two headers differ. It shifts this value left by one into both.
+const SIZES_FOLLOW = 4;
 const [PLAIN_MODE, EXECUTABLE_MODE] = [0o100644, 0o100755];
 
 export function totalBytes({ files }: LoadedSkill): number {
@@ -26,6 +29,7 @@ async function* zipChunks({ files }: LoadedSkill, store: SkillStore): AsyncGener
     Object.assign(entry, {
       mtime: FIXED_DATE,
       os: UNIX,
+      flag: SIZES_FOLLOW,
       attrs: (file.hasShebang ? EXECUTABLE_MODE : PLAIN_MODE) << 16,
     });
     zip.add(entry);
