@@ -23,6 +23,13 @@ export async function discardClone(clone: string): Promise<void> {
   await rm(aside, { recursive: true, force: true });
 }
 
+/** The paths of packs that are being received, or that a failed fetch left. */
+export async function partialPacks(clone: string): Promise<string[]> {
+  const folder = join(clone, 'objects', 'pack');
+  const names = await readdir(folder).catch(() => []);
+  return names.filter((name) => name.startsWith('tmp_')).map((name) => join(folder, name));
+}
+
 async function removeOld(folder: string, maxAgeOf: (name: string) => number | undefined): Promise<void> {
   for (const name of await readdir(folder)) {
     const maxAge = maxAgeOf(name);

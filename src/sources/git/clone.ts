@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, rm, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { CatalogError, messageOf } from '../../contract/errors.js';
-import { clonePath, discardClone, scratchPath, sweepCache } from './cache-folder.js';
+import { clonePath, discardClone, partialPacks, scratchPath, sweepCache } from './cache-folder.js';
 import { Git, type RunOptions } from './git-process.js';
 import { Objects } from './objects.js';
 import type { Remote } from './remote.js';
@@ -104,9 +104,13 @@ export class Clone {
 
   async #fetchSpec(refspec: string, options: RunOptions): Promise<void> {
     const flags = ['--progress', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--update-shallow'];
+    const earlier = await partialPacks(this.git.directory);
     try {
       await this.git.run(['fetch', ...flags, '--', this.remote.url, refspec], options);
     } catch (error) {
+      // Git leaves what it had received, so each retry would fill the disk further.
+      for (const pack of await partialPacks(this.git.directory))
+        if (!earlier.includes(pack)) await rm(pack).catch(() => undefined);
       throw new CatalogError('unavailable', this.remote.redact(messageOf(error)));
     }
   }

@@ -60,8 +60,11 @@ export class GitSource extends Source {
     if (!this.#last) await this.#serveCached();
     this.#fetchStartedAt = Date.now();
     const { onProgress } = this.#options;
-    const commit = await this.#clone.fetch(onProgress).finally(() => onProgress?.(undefined));
-    this.#clone.tidy();
+    const commit = await this.#clone.fetch(onProgress).finally(() => {
+      onProgress?.(undefined);
+      // After a failure too, since waste may be what filled the disk.
+      this.#clone.tidy();
+    });
     if (commit !== this.#last?.commit) await this.#serveCommit(commit);
   }
 
