@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { request as httpRequest } from 'node:http';
+import { request as httpRequest, type IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
@@ -38,6 +38,14 @@ export function send(
     });
     request.on('error', reject).end(body);
   });
+}
+
+/** Waits for an answer's headers and reads no further, so that a large download stalls until it is read. */
+export async function beginDownload(url: string, path: string) {
+  const request = httpRequest(url, { path, agent: false }).on('error', () => undefined);
+  onTestFinished(() => void request.destroy());
+  const [response] = await once(request.end(), 'response');
+  return response.on('error', () => undefined) as IncomingMessage;
 }
 
 /** The service in this process, on a real loopback socket, until the test ends. `settings` are config keys. */
