@@ -1,13 +1,14 @@
 /** Bad usage or config, which exits with 2. */
 export class UsageError extends Error {}
 
-/** Skill text with its control and direction characters spelled out, so that it cannot drive a terminal. */
+const spelledOut = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** Skill text with its control, direction and tag characters spelled out, so that it cannot drive a terminal or hide. */
 export function printable(text: string): string {
   return text
     .replace(/[\r\n\t]+/g, ' ')
-    .replace(
-      /[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu,
-      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    .replace(/[\p{Cc}\u2028-\u202E\u2066-\u2069\u{E0000}-\u{E007F}]/gu, (character) =>
+      character.split('').map(spelledOut).join(''),
     );
 }
 
