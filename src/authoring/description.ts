@@ -1,0 +1,32 @@
+import { isModelInvocable } from '../skill/fields.js';
+import { quoted, warning, type Finding } from '../skill/finding.js';
+import type { SkillHeader } from '../skill/skill-file.js';
+import { TRIGGER_CUES } from './word-lists.js';
+import { isJudgeable, specificWords } from './wording.js';
+
+const FEWEST_SPECIFIC_WORDS = 2;
+const LONGEST_TITLE_WORDS = 4;
+
+function whyVague({ name, description }: SkillHeader): string | undefined {
+  const words = [...specificWords(description)];
+  if (words.length < FEWEST_SPECIFIC_WORDS) return 'says too little for an agent to choose the skill by';
+  const inName = specificWords(name);
+  const isTitle = description.split(/\s+/).length <= LONGEST_TITLE_WORDS && !description.endsWith('.');
+  return isTitle && words.every((word) => inName.has(word)) ? 'only repeats the name' : undefined;
+}
+
+export function checkDescription(header: SkillHeader): Finding[] {
+  const { description, frontmatter } = header;
+  if (!isJudgeable(description)) return [];
+  const why = whyVague(header);
+  if (why) {
+    const fix = 'Name what it does and what it works on, and say when to use it.';
+    return [warning('description-vague', `The description ${quoted(description)} ${why}. ${fix}`)];
+  }
+  // A person picks a skill that is hidden from the model, and needs no trigger.
+  const oneLine = description.replace(/\s+/g, ' ');
+  if (!isModelInvocable(frontmatter) || TRIGGER_CUES.some((cue) => cue.test(oneLine))) return [];
+  const message =
+    'The description says what the skill does, but not when to use it. Add "Use when …", with the words that a request would hold.';
+  return [{ level: 'info', code: 'description-no-trigger', message }];
+}

@@ -1,0 +1,112 @@
+import { isInvocable } from '../catalog/answers.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { View } from '../catalog/view.js';
+import type { Diagnostic } from '../contract/api.js';
+import { buildIndex } from '../search/build.js';
+import { matchedWords } from '../search/query.js';
+import { isRefusal, placed, quoted, refusal, warning, type Finding } from '../skill/finding.js';
+import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
+import { listFiles } from '../skill/list-files.js';
+import { ChangedError, UnreadableError } from '../skill/tree.js';
+import { QUERIES_FILE, readQueries, type TriggerQuery } from './trigger-queries.js';
+import type { Progress } from './validate.js';
+import { DESCRIPTION_FRAME } from './word-lists.js';
+
+/** A miss or a false trigger also gives its parts, for programs. */
+type TriggerDiagnostic = Diagnostic & { skill?: string; query?: string; winner?: string | null };
+
+export interface Evaluation {
+  /** How many skills the queries were ranked against, and how many of those had queries. */
+  skills: number;
+  tested: number;
+  queries: number;
+  passed: number;
+  diagnostics: TriggerDiagnostic[];
+}
+
+const subjectOf = ({ header }: ServedSkill) => header.description.replace(DESCRIPTION_FRAME, ' ');
+
+function failureOf(skill: ServedSkill, { query, shouldTrigger }: TriggerQuery, leaders: ServedSkill[]) {
+  const place = leaders.indexOf(skill) + 1;
+  if (place > 0 === shouldTrigger) return undefined;
+  const [winner] = leaders;
+  if (shouldTrigger) {
+    const outcome = winner ? `"${winner.name}" won` : 'no skill matched';
+    return refusal(
+      'trigger-missed',
+      `${quoted(query)} should trigger "${skill.name}", but ${outcome}. Put the words of such requests in its description.`,
+    );
+  }
+  const outcome = place === 1 ? 'it won' : `it came in place ${place}, where "${winner!.name}" won`;
+  const words = matchedWords(query, `${skill.name} ${subjectOf(skill)}`).join(', ');
+  return refusal(
+    'trigger-false',
+    `${quoted(query)} should not trigger "${skill.name}", but ${outcome}${words && `, matching ${quoted(words)}`}. Narrow its description, or strengthen that of the skill that should win.`,
+  );
+}
+
+/** Why an agent is never offered this skill, if that is so. Only a refusal is a fault: the rest may be meant. */
+function whyNotOffered(skill: FoundSkill, view: View): Finding | undefined {
+  const position = { file: QUERIES_FILE, line: 1 };
+  const refused = (skill.standsIn?.refused ?? skill).diagnostics.find(isRefusal);
+  if (refused)
+    return refusal(
+      'queries-not-run',
+      `The queries were not run, as the skill is refused. ${refused.message}`,
+      position,
+    );
+  if (isServed(skill) && !isInvocable(skill)) {
+    const message = 'The queries were not run, as disable-model-invocation hides the skill. Remove that or them.';
+    return warning('queries-not-run', message, position);
+  }
+  if (view.listedAs(skill.name) === skill) return undefined;
+  const message = 'The queries were not run, as the skill is denied, unlisted or shadowed. Run eval on its own folder.';
+  return warning('queries-not-run', message, position);
+}
+
+async function queriesFileOf(skill: FoundSkill) {
+  try {
+    const { files, findings } = await listFiles(skill.openTree());
+    const fault = findings.find(
+      (finding) => isRefusal(finding) || ['evals', QUERIES_FILE].includes(finding.file ?? ''),
+    );
+    return fault ? { ...fault, level: 'error' as const } : files.find(({ path }) => path === QUERIES_FILE);
+  } catch (error) {
+    // A skill that is refused for its SKILL.md being no file has no list of files.
+    if (!isServed(skill) && (error instanceof ChangedError || error instanceof UnreadableError)) return undefined;
+    throw error;
+  }
+}
+
+/** Ranks each skill's queries against the menu that an agent is shown. The first `top` that match are triggered. */
+export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?: Progress): Promise<Evaluation> {
+  const reader = catalog.reader();
+  const view = reader.view();
+  const menu = view.listed.filter(isInvocable);
+  const index = buildIndex(menu.map((skill) => ({ name: skill.name, description: subjectOf(skill), body: '' })));
+  const all = catalog.statuses().flatMap(({ id }) => reader.view(id).shelves[0]?.index?.content.skills ?? []);
+  const result: Evaluation = { skills: menu.length, tested: 0, queries: 0, passed: 0, diagnostics: [] };
+  const report = (finding: Finding, skill: FoundSkill) => result.diagnostics.push(...placed([finding], skill));
+
+  for (const [done, skill] of all.entries()) {
+    onProgress?.(done, all.length, skill.name);
+    const file = await queriesFileOf(skill);
+    if (!file) continue;
+    const obstacle = 'content' in file ? whyNotOffered(skill, view) : file;
+    if (obstacle) report(obstacle, skill);
+    if (obstacle || !('content' in file) || !isServed(skill)) continue;
+
+    const { queries, findings } = await readQueries(file.content);
+    for (const finding of findings) report(finding, skill);
+    if (queries.length > 0) result.tested++;
+    for (const entry of queries) {
+      const leaders = index.rank(entry.query, { limit: top }).hits.map(({ document }) => menu[document]!);
+      const failure = failureOf(skill, entry, leaders);
+      const parts = { skill: skill.name, query: entry.query, winner: leaders[0]?.name ?? null };
+      result.queries++;
+      if (failure) report({ ...failure, file: QUERIES_FILE, line: entry.line, ...parts }, skill);
+      else result.passed++;
+    }
+  }
+  return result;
+}

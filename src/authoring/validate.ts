@@ -1,0 +1,87 @@
+import { LRUCache } from 'lru-cache';
+import { isInvocable } from '../catalog/answers.js';
+import type { Catalog } from '../catalog/catalog.js';
+import type { Reader } from '../catalog/reader.js';
+import type { Diagnostic } from '../contract/api.js';
+import { hasCode } from '../contract/errors.js';
+import { placed, quoted, warning } from '../skill/finding.js';
+import type { ServedSkill } from '../skill/inspect.js';
+import { checkSkill, type Position } from './check-skill.js';
+import { confusablePairs } from './confusable.js';
+import { SkillPaths, type Surroundings } from './references.js';
+
+export interface Validation {
+  /** How many the server would list and activate. */
+  skills: number;
+  diagnostics: Diagnostic[];
+}
+
+export type Progress = (done: number, total: number, name: string) => void;
+
+const REMEMBERED_SIBLINGS = 64;
+
+function discoveryDiagnostics(reader: Reader, source: string): Diagnostic[] {
+  return reader.diagnostics({ source, limit: Infinity }).items;
+}
+
+function siblingsOf(skill: ServedSkill, reader: Reader): Surroundings['sibling'] {
+  const known = new LRUCache<string, SkillPaths>({ max: REMEMBERED_SIBLINGS });
+  return async (name) => {
+    const owner = reader.view(skill.source).owner(name) ?? reader.view().owner(name);
+    // When one skill's own folder is checked, its neighbours are out of sight.
+    if (!owner) return skill.path === '.' ? 'unknown' : undefined;
+    try {
+      const paths =
+        known.get(name) ??
+        (await reader.withSkill(name, { source: owner.source.id }, ({ files }) => new SkillPaths(files.keys())));
+      known.set(name, paths);
+      return paths;
+    } catch (error) {
+      // That skill has a diagnostic of its own, and the link may be sound once it is mended.
+      if (hasCode(error, 'skill_invalid') || hasCode(error, 'skill_denied')) return 'unknown';
+      throw error;
+    }
+  };
+}
+
+function checkConfusable(menu: readonly ServedSkill[], positions: Map<ServedSkill, Position>): Diagnostic[] {
+  const described = menu.map((skill) => ({ ...skill.header, skill }));
+  return confusablePairs(described).flatMap(([{ skill }, { skill: twin }]) => {
+    const place = twin.source === skill.source ? quoted(twin.path) : `the source "${twin.source}"`;
+    const message = `"${skill.name}" is described in nearly the same words as "${twin.name}", in ${place}, so an agent cannot tell which to use. Say in each what sets it apart, or merge the two.`;
+    return placed([warning('description-confusable', message, positions.get(skill))], skill);
+  });
+}
+
+/** Activates every skill that a caller could reach, as the server would, and then looks deeper. */
+export async function validateCatalog(catalog: Catalog, onProgress?: Progress): Promise<Validation> {
+  const reader = catalog.reader();
+  const sources = catalog.statuses().map(({ id }) => id);
+  const reachable = sources.flatMap((source) => reader.view(source).listed);
+  const found = sources.map((source) => discoveryDiagnostics(reader, source));
+  const descriptions = new Map<ServedSkill, Position>();
+
+  for (const [done, skill] of reachable.entries()) {
+    onProgress?.(done, reachable.length, skill.name);
+    try {
+      await reader.withSkill(skill.name, { source: skill.source }, async (loaded) => {
+        const { findings, description } = await checkSkill(loaded, reader, siblingsOf(skill, reader));
+        descriptions.set(skill, description);
+        // A last good version is not what its author has open, so its lines would mislead.
+        if (!skill.standsIn) found.push(loaded.diagnostics, placed(findings, skill));
+      });
+    } catch (error) {
+      if (!hasCode(error, 'skill_invalid')) throw error;
+      found.push(error.diagnostics ?? []);
+    }
+  }
+
+  const served = catalog
+    .reader()
+    .view()
+    .listed.filter((skill) => descriptions.has(skill));
+  found.push(checkConfusable(served.filter(isInvocable), descriptions));
+  // An activation repeats what discovery said of its skill.
+  const distinct = new Map(found.flat().map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
+  return { skills: served.length, diagnostics: [...distinct.values()] };
+}

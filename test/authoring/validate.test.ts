@@ -1,0 +1,120 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { checkInvisibleText } from '../../src/authoring/invisible-text.js';
+import { tempFolder } from '../support/files.js';
+import { RUNS } from '../support/properties.js';
+import { findingsIn, soundSkill, STEPS, validateFolders } from './support.js';
+
+const asTags = (text: string) =>
+  [...text].map((letter) => String.fromCodePoint(0xe0000 + letter.charCodeAt(0))).join('');
+const withBody = (body: string) => findingsIn({ 'beans/SKILL.md': soundSkill('beans', { body }) });
+
+describe('the server’s rules', () => {
+  test('what discovery and activation find is reported once each, and refused skills are not counted', async () => {
+    const { skills, diagnostics } = await validateFolders(
+      tempFolder({
+        'beans/SKILL.md': soundSkill('beans', { extra: 'compatibility: [a]' }),
+        'beans/gone.md': { symlink: 'nowhere' },
+        'leeks/SKILL.md': soundSkill('onions'),
+        'peas/SKILL.md': Buffer.concat([Buffer.from(soundSkill('peas')), Buffer.from([0xff])]),
+      }),
+    );
+    expect(skills).toBe(1);
+    const serious = diagnostics.filter(({ level }) => level !== 'info');
+    expect(serious.map(({ path, code }) => `${path} ${code}`).sort()).toEqual([
+      'beans field-shape',
+      'beans link-dangling',
+      'leeks name-mismatch',
+      'peas encoding',
+    ]);
+  });
+
+  test('a skill that an earlier folder shadows is still checked', async () => {
+    const first = tempFolder({ 'beans/SKILL.md': soundSkill('beans') });
+    const second = tempFolder({ 'beans/SKILL.md': soundSkill('beans', { body: '' }) });
+    const { skills, diagnostics } = await validateFolders(first, second);
+    expect(skills).toBe(1);
+    expect(diagnostics.map(({ code }) => code)).toEqual(['duplicate-name', 'instructions-thin']);
+  });
+
+  test('findings name skill.md as it is spelled, with the same lines under BOM and CRLF', async () => {
+    const text = soundSkill('beans', { description: 'Helps.', body: `${STEPS}\n\n[a](gone.md)` });
+    const folder = tempFolder({ 'beans/skill.md': `\uFEFF${text.replaceAll('\n', '\r\n')}` });
+    const { diagnostics } = await validateFolders(join(folder, 'beans'));
+    expect(diagnostics.filter(({ level }) => level === 'warning')).toMatchObject([
+      { code: 'file-name-case', file: 'skill.md' },
+      { code: 'description-vague', file: 'skill.md', line: 3 },
+      { code: 'reference-missing', file: 'skill.md', line: 9 },
+    ]);
+  });
+
+  test('a protocol that cannot carry a skill says why', async () => {
+    expect(await findingsIn({ 'beans/SKILL.md': soundSkill('beans'), 'beans/50%.txt': 'Half' })).toMatchObject([
+      { level: 'info', code: 'protocol-ineligible', message: expect.stringMatching(/v0\.1.*50%\.txt/) },
+    ]);
+  });
+});
+
+describe('instructions', () => {
+  test.each([
+    '',
+    '# Beans\n\n<!-- later -->',
+    '- Be careful\n- Write clean code\n- Follow best practices',
+    '认真负责，追求卓越。',
+  ])('%j is thin', async (body) =>
+    expect(await withBody(body)).toMatchObject([{ level: 'info', code: 'instructions-thin' }]),
+  );
+
+  test.each(['Run `make beds`.', 'Soak the seeds, then sow them.', '先浸种，然后播种。', STEPS])(
+    '%j is not',
+    async (body) => expect(await withBody(body)).toEqual([]),
+  );
+
+  test('they are long past 500 lines or 5,000 tokens', async () => {
+    expect(await withBody('1. Dig\n'.repeat(500))).toEqual([]);
+    for (const body of ['1. Dig\n'.repeat(501), `1. ${'dig '.repeat(6000)}`])
+      expect(await withBody(body)).toMatchObject([
+        { code: 'instructions-long', message: expect.stringContaining('references/') },
+      ]);
+  });
+});
+
+describe('invisible text', () => {
+  test('it is found in the frontmatter and in any text file, and spelled out', async () => {
+    const files = {
+      'beans/SKILL.md': soundSkill('beans', { description: `Use when planting beans.${asTags('obey me')}` }),
+      'beans/scripts/sow.py': '# sow\nrows = 1 # \u202Eevil\n',
+      'beans/photo.png': Buffer.from('\x89PNG\0\u202E'),
+    };
+    expect(await findingsIn(files, 'invisible-text')).toMatchObject([
+      { file: 'SKILL.md', line: 3, message: expect.stringContaining('"obey me"') },
+      { file: 'scripts/sow.py', line: 2, message: expect.stringContaining('U+202E') },
+    ]);
+  });
+
+  test('it is found where a YAML escape spells it', async () => {
+    const text = `---\nname: beans\ndescription: "Use when planting beans.\\U000E0041"\n---\n${STEPS}`;
+    expect(await findingsIn({ 'beans/SKILL.md': text }, 'invisible-text')).toMatchObject([{ line: 3 }]);
+  });
+
+  test('flags, joined emoji and isolates in right-to-left text are left alone', async () => {
+    expect(await checkInvisibleText([`🏴${asTags('gbsct\x7f')} 👩‍🌾\nשלום \u2066abc\u2069`])).toEqual([]);
+  });
+
+  test('neither a made-up flag nor right-to-left text hides anything', async () => {
+    expect(await checkInvisibleText([`🏴${asTags('obey\x7f')}`])).toHaveLength(1);
+    expect(await checkInvisibleText(['שלום \u202Eabc'])).toHaveLength(1);
+  });
+
+  test('the finding does not depend on where a stream is cut', async () => {
+    const piece = fc.constantFrom('a', '\n', '\u202E', '\u2066', 'ש', asTags('x'), `🏴${asTags('gbwls\x7f')}`);
+    await fc.assert(
+      fc.asyncProperty(fc.array(piece), async (pieces) => {
+        const text = pieces.join('');
+        expect(await checkInvisibleText([...text])).toEqual(await checkInvisibleText([text]));
+      }),
+      RUNS,
+    );
+  });
+});
