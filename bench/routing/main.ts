@@ -1,5 +1,5 @@
-import { cpus } from 'node:os';
 import { adoptGlossary, readGlossary } from '../../src/search/glossary.js';
+import { MACHINE } from '../support/figures.js';
 import { readRequests, readSkills } from './dataset.js';
 import { cost, measure } from './measure.js';
 import { baselines, skillCatalog } from './rankers.js';
@@ -16,7 +16,7 @@ if (!folder) {
 const skills = readSkills(folder);
 const requests = readRequests(folder);
 console.log(`${skills.length} skills, ${requests.length} requests`);
-console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0]?.model}\n`);
+console.log(`${MACHINE}\n`);
 
 const glossary = cost(readGlossary);
 adoptGlossary(glossary.value);

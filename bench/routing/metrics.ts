@@ -13,12 +13,3 @@ export function judge(found: string[], relevant: string[]): Quality {
     reciprocalRank: rank === 0 ? 0 : 1 / rank,
   };
 }
-
-export function mean(values: number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
-/** By nearest rank. */
-export function percentile(values: number[], percent: number): number {
-  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1]!;
-}

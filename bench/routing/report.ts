@@ -1,5 +1,5 @@
+import { mean, percentile, table } from '../support/figures.js';
 import type { Measurement } from './measure.js';
-import { mean, percentile } from './metrics.js';
 
 type Answers = Measurement['answers'];
 
@@ -42,11 +42,4 @@ export function costTable(measurements: Measurement[]): string {
     (latency(answers, 50) / reference).toFixed(1),
   ]);
   return table(['Ranker', 'Skills', 'Build s', 'Index MB', 'p50 ms', 'Relative p50'], rows);
-}
-
-function table(header: string[], rows: string[][]): string {
-  const widths = header.map((title, column) => Math.max(title.length, ...rows.map((row) => row[column]!.length)));
-  return [header, widths.map((width) => '-'.repeat(width)), ...rows]
-    .map((row) => `| ${row.map((cell, column) => cell.padEnd(widths[column]!)).join(' | ')} |`)
-    .join('\n');
 }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { judge, percentile } from '../../bench/routing/metrics.js';
+import { judge } from '../../bench/routing/metrics.js';
+import { percentile } from '../../bench/support/figures.js';
 
 describe('routing benchmark metrics', () => {
   it.each([

@@ -1,0 +1,93 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { hashKey, makeKey } from '../../src/access/keys.js';
+import type { Activation } from '../../src/contract/api.js';
+import { table } from '../support/figures.js';
+import { get, getJson, startService } from '../support/servers.js';
+import { makeCatalog, prose, scratchFolder, skillName } from '../support/skills.js';
+import { startFastify, startNginx } from './baselines.js';
+import { medianRates } from './wrk.js';
+
+const ACTIVATION = `/skills/${skillName(7)}`;
+const rate = (perSecond: number) => perSecond.toFixed(0);
+const ratio = (part: number, whole: number) => (part / whole).toFixed(2);
+const everySkill = (count: number) => Array.from({ length: count }, (_, number) => `/skills/${skillName(number)}`);
+
+function guardedConfig(dir: string, key: string): string {
+  const file = join(scratchFolder(), 'config.yaml');
+  const access = {
+    keys: [{ id: 'agent', sha256: hashKey(key), groups: ['agents'] }],
+    rules: [{ groups: ['agents'], allow: ['other/*', 'skills/release-*', 'skills/skill-*'] }],
+  };
+  writeFileSync(file, JSON.stringify({ sources: [{ id: 'skills', dir }], access }));
+  return file;
+}
+
+/** Hot answers on 2,000 skills, beside both baselines and behind a key. */
+export async function hotAnswers(): Promise<string> {
+  const [dir, key] = [makeCatalog(2000), makeKey()];
+  const open = await startService(dir);
+  const guarded = await startService('--config', guardedConfig(dir, key));
+  const { resources } = await getJson<Activation>(open.url + ACTIVATION);
+  const paths = { activation: ACTIVATION, file: resources[0]!.url, page: '/skills?limit=50' };
+  const bodies: Record<string, Buffer> = {};
+  for (const [name, path] of Object.entries(paths)) bodies[name] = await get(open.url + path);
+  const [nginx, fastify] = [await startNginx(bodies), await startFastify(bodies)];
+
+  const rows = [];
+  for (const [name, path] of Object.entries(paths)) {
+    const rates = await medianRates({
+      nginx: { url: `${nginx.url}/${name}` },
+      fastify: { url: `${fastify.url}/${name}` },
+      open: { url: open.url + path },
+      guarded: { url: guarded.url + path, headers: { Authorization: `Bearer ${key}` } },
+    });
+    rows.push([
+      `${name}, ${bodies[name]!.length} bytes`,
+      ...[rates.nginx, rates.fastify, rates.open].map(rate),
+      ratio(rates.open, rates.nginx),
+      ratio(rates.open, rates.fastify),
+      ratio(rates.guarded, rates.open),
+    ]);
+  }
+  await Promise.all([open, guarded, nginx, fastify].map((server) => server.stop()));
+  return table(['Answer', 'nginx/s', 'Fastify/s', 'Service/s', 'Of nginx', 'Of Fastify', 'With a key, of open'], rows);
+}
+
+/** Work that is not one prepared answer. */
+export async function otherWork(): Promise<string> {
+  const [small, large] = [await startService(makeCatalog(2000), '--preload'), await startService(makeCatalog(20_000))];
+  const call = { name: 'activate_skill', arguments: { name: skillName(7) } };
+  const mcp = {
+    url: `${small.url}/mcp`,
+    headers: { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' },
+    body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: call }),
+  };
+  // MCP reports a failure under status 200.
+  const answer = (await get(mcp.url, { method: 'POST', ...mcp })).toString();
+  if (!answer.includes('<skill_content')) throw new Error(`MCP did not activate: ${answer}`);
+
+  const queries = Array.from({ length: 500 }, (_, seed) => `/skills?q=${encodeURIComponent(prose(seed + 3e6, 80))}`);
+  const rates = await medianRates({
+    'One activation': { url: small.url + ACTIVATION },
+    'Each of 2,000 in turn, which fit in the caches': { url: small.url, paths: everySkill(2000) },
+    'Each of 20,000 in turn, so that the caches miss': { url: large.url, paths: everySkill(20_000) },
+    'Search of 2,000, with 500 queries in turn': { url: small.url, paths: queries },
+    'activate_skill over MCP': mcp,
+  });
+  await Promise.all([small.stop(), large.stop()]);
+  return table(
+    ['Work', 'Requests/s', 'Of one activation'],
+    Object.entries(rates).map(([name, each]) => [name, rate(each), ratio(each, rates['One activation'])]),
+  );
+}
+
+export async function catalogSize(): Promise<string> {
+  const [small, large] = [await startService(makeCatalog(1000)), await startService(makeCatalog(100_000))];
+  const rates = await medianRates({ small: { url: small.url + ACTIVATION }, large: { url: large.url + ACTIVATION } });
+  await Promise.all([small.stop(), large.stop()]);
+  return table(
+    ['Activations/s on 1,000 skills', 'On 100,000', 'Ratio'],
+    [[rate(rates.small), rate(rates.large), ratio(rates.large, rates.small)]],
+  );
+}

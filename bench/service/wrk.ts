@@ -1,0 +1,64 @@
+import { execFile } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { median } from '../support/figures.js';
+import { CLIENT_CORE } from '../support/servers.js';
+import { scratchFolder } from '../support/skills.js';
+
+const ROUNDS = 5;
+const ROUND_SECONDS = 3;
+
+export interface Load {
+  url: string;
+  /** Asked for in turn, in place of the URL's own path. */
+  paths?: string[];
+  headers?: Record<string, string>;
+  /** Makes the request a POST. */
+  body?: string;
+}
+
+export interface Result {
+  perSecond: number;
+  p99Ms: number;
+  maxMs: number;
+}
+
+const scriptPath = join(scratchFolder(), 'load.lua');
+
+function scriptFor({ paths, headers = {}, body }: Load): string {
+  const lines = Object.entries(headers).map(([name, value]) => `wrk.headers["${name}"] = [[${value}]]`);
+  if (body) lines.push(`wrk.method = "POST"`, `wrk.body = [=[${body}]=]`);
+  if (paths) {
+    lines.push(
+      `local requests, at = {}, 0`,
+      `function init() for path in ([[${paths.join(' ')}]]):gmatch("%S+") do table.insert(requests, wrk.format(nil, path)) end end`,
+      `function request() at = at % #requests + 1; return requests[at] end`,
+    );
+  }
+  lines.push(
+    `function done(run, latency)`,
+    `  local failed = run.errors.status + run.errors.timeout + run.errors.read + run.errors.connect`,
+    `  print("result", run.requests / run.duration * 1e6, latency:percentile(99) / 1e3, latency.max / 1e3, failed)`,
+    `end`,
+  );
+  return lines.join('\n');
+}
+
+/** Fails if any request did, so that no error is counted as an answer. */
+export async function wrk(load: Load, seconds = ROUND_SECONDS): Promise<Result> {
+  writeFileSync(scriptPath, scriptFor(load));
+  const flags = ['-t1', '-c32', `-d${seconds}s`, '--timeout', '30s', '-s', scriptPath];
+  const { stdout } = await promisify(execFile)('taskset', [...CLIENT_CORE, 'wrk', ...flags, load.url]);
+  const [perSecond = 0, p99Ms = 0, maxMs = 0, failed] = stdout.split('result')[1]!.trim().split(/\s+/).map(Number);
+  if (failed !== 0) throw new Error(`${failed} requests to ${load.url} failed`);
+  return { perSecond, p99Ms, maxMs };
+}
+
+/** The median rate of each load. They take turns, after a round that only warms up, so that drift hits all alike. */
+export async function medianRates<Name extends string>(loads: Record<Name, Load>): Promise<Record<Name, number>> {
+  const runs = Object.entries<Load>(loads).map(([name, load]) => ({ name, load, rates: [] as number[] }));
+  for (let round = 0; round <= ROUNDS; round++)
+    for (const { load, rates } of runs) rates.push((await wrk(load)).perSecond);
+  return Object.fromEntries(runs.map(({ name, rates }) => [name, median(rates.slice(1))])) as Record<Name, number>;
+}

@@ -1,0 +1,77 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { scratchFolder } from './skills.js';
+
+const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+const PROBE_MS = 10;
+
+/** Arguments of `taskset`. A server gets one core, and whatever loads it the other. */
+export const SERVER_CORE = ['-c', '0'];
+export const CLIENT_CORE = ['-c', '1'];
+
+export interface Server {
+  url: string;
+  pid: number;
+  /** From the start of the process to its first good answer. */
+  readyMs: number;
+  stop(): Promise<void>;
+}
+
+async function freePort(): Promise<number> {
+  const probe = createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), 'close');
+  return port;
+}
+
+export async function get(url: string, init?: RequestInit): Promise<Buffer> {
+  const response = await fetch(url, init);
+  if (!response.ok) throw new Error(`${url} answered ${response.status}: ${await response.text()}`);
+  return Buffer.from(await response.arrayBuffer());
+}
+
+export async function getJson<Shape>(url: string, init?: RequestInit): Promise<Shape> {
+  return JSON.parse((await get(url, init)).toString()) as Shape;
+}
+
+/** Starts a command on the server's core, with its output in a file, and waits until `readyPath` answers. */
+export async function startServer(command: (port: number) => string[], readyPath: string): Promise<Server> {
+  const port = await freePort();
+  const url = `http://127.0.0.1:${port}`;
+  const output = openSync(join(scratchFolder(), 'output.log'), 'a');
+  const started = performance.now();
+  const child = spawn('taskset', [...SERVER_CORE, ...command(port)], { stdio: ['ignore', output, 'inherit'] });
+  closeSync(output);
+  const exited = once(child, 'exit');
+  process.prependListener('exit', () => child.kill());
+  while (!(await get(url + readyPath).catch(() => undefined))) {
+    if (child.exitCode !== null) throw new Error(`${command(port).join(' ')} exited with ${child.exitCode}`);
+    await delay(PROBE_MS);
+  }
+  const stop = async () => void (child.kill() && (await exited));
+  return { url, pid: child.pid!, readyMs: performance.now() - started, stop };
+}
+
+/** The built service as users run it: request log and metrics on. */
+export function startService(...args: string[]): Promise<Server> {
+  return startServer((port) => [process.execPath, MAIN, 'serve', '--port', String(port), ...args], '/readyz');
+}
+
+/** Resident memory in MB: `VmRSS` is now, and `VmHWM` the peak. */
+export function memoryOf(pid: number, field: 'VmRSS' | 'VmHWM' | 'RssAnon'): number {
+  const kibibytes = new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1];
+  return (Number(kibibytes ?? 0) * 1024) / 1e6;
+}
+
+export function childrenOf(pid: number): number[] {
+  return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
+}
+
+// Each scratch folder and server adds a listener, and Ctrl-C must run them.
+process.setMaxListeners(0).on('SIGINT', () => process.exit(130));
