@@ -57,6 +57,8 @@ async function readIn(conversation: Conversation, { name, paths }: Link, given: 
     }
   }
 
+  // A remembered list is good only while its revision is served, which no read has shown yet for the root.
+  if (activated && !missing) (await reader.readResource(name, SKILL_FILE, { source, revision })).stream.destroy();
   const files = [{ path: SKILL_FILE }, ...(await listFiles())];
   for (const folder of paths) {
     const children = childrenOf(folder, files);
