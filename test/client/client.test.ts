@@ -1,0 +1,156 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer, text } from 'node:stream/consumers';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { CatalogError, createClient } from '../../src/client/index.js';
+import { serveCompany } from '../access/company.js';
+import { sha256, skillsNamed } from '../support/files.js';
+import { send, serveFiles } from '../support/service.js';
+import { serveKind } from '../support/sources.js';
+
+const LARGE = Buffer.alloc(5 * 2 ** 20, 'large');
+const FILES = { ...skillsNamed('one', 'two'), 'one/C# 100%.md': 'Small', 'one/large.txt': LARGE };
+
+/** A proxy before the service. `meddle` may answer in its place, or change the answer that it is given. */
+async function behindProxy(meddle, options = {}) {
+  const { url } = await serveFiles(FILES);
+  const seen = [];
+  const proxy = createServer(async (request, response) => {
+    const body = (await text(request)) || undefined;
+    const answer = await send(url, request.url, { method: request.method, headers: request.headers, body });
+    seen.push({ at: Date.now(), status: answer.status });
+    if (meddle(response, seen.length, answer)) return;
+    response.writeHead(answer.status, answer.headers).end(answer.bytes);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close().closeAllConnections());
+  return { seen, client: createClient({ baseUrl: `http://127.0.0.1:${proxy.address().port}`, ...options }) };
+}
+
+describe('the client', () => {
+  it('gives what the catalog itself gives', async () => {
+    const { url, catalog } = await serveFiles(FILES);
+    const [client, reader] = [createClient({ baseUrl: `${url}/` }), catalog.reader()];
+    const options = { source: 'local', include: 'frontmatter' };
+    expect(await client.discover(options)).toEqual(await reader.discover(options));
+    expect(await client.search('work', { limit: 1 })).toEqual(await reader.search('work', { limit: 1 }));
+    expect(await client.activate('one')).toEqual(await reader.activate('one'));
+    for (const path of ['C# 100%.md', 'large.txt']) {
+      const [remote, local] = [await client.readResource('one', path), await reader.readResource('one', path)];
+      expect({ ...remote, stream: sha256(await buffer(remote.stream)) }).toEqual({
+        ...local,
+        stream: sha256(await buffer(local.stream)),
+      });
+    }
+  });
+
+  it('follows every page at its own address, whatever the server calls itself', async () => {
+    const names = Array.from({ length: 1001 }, (_, index) => `skill-${index}`).sort();
+    const service = await serveFiles(skillsNamed(...names), { baseUrl: 'https://catalog.invalid/prefix' });
+    expect((await createClient({ baseUrl: service.url }).discover()).map(({ name }) => name)).toEqual(names);
+  });
+
+  it('fails with the catalog’s codes and suggestions', async () => {
+    const client = createClient({ baseUrl: (await serveFiles(FILES)).url });
+    const error = await client.activate('onee').catch((thrown) => thrown);
+    expect(error).toBeInstanceOf(CatalogError);
+    expect(error).toMatchObject({ code: 'skill_not_found', suggestions: ['one'] });
+    await expect(client.activate('../sources')).rejects.toMatchObject({ code: 'invalid_request' });
+    await expect(client.readResource('one', '../../two/resources/SKILL.md')).rejects.toMatchObject({
+      code: 'invalid_path',
+    });
+    expect(() => createClient({ baseUrl: 'localhost:8080' })).toThrow(/baseUrl: must be an http/);
+  });
+
+  it('sends a token, asks a function for it each time, and never quotes it', async () => {
+    const { url: baseUrl } = await serveCompany();
+    const tokens = ['support-agent-key\n', 'operator-key'];
+    const client = createClient({ baseUrl, token: async () => tokens.shift() });
+    expect([(await client.discover()).length, (await client.discover()).length]).toEqual([1, 4]);
+    await expect(client.discover()).rejects.toMatchObject({ code: 'unauthorized' });
+    await expect(createClient({ baseUrl, token: 'top\nsecret' }).discover()).rejects.toThrow(/^token: [\w ]+ASCII$/);
+  });
+
+  it('revalidates what it has, and sees a change at once', async () => {
+    const service = await serveKind('folder', { team: FILES });
+    const client = createClient({ baseUrl: service.url });
+    const read = async () => text((await client.readResource('one', 'C# 100%.md')).stream);
+    const all = async () => [await client.discover(), await client.activate('one'), await read()];
+    expect(await all()).toEqual(await all());
+    await expect.poll(() => service.logs.filter(({ status }) => status === 304)).toHaveLength(3);
+    await service.change('team', { 'one/C# 100%.md': 'Changed' });
+    expect(await read()).toBe('Changed');
+  });
+});
+
+describe('on a bad connection, the client', () => {
+  const refusing = (status, times, retryAfter) => (response, count) =>
+    count <= times && response.writeHead(status, retryAfter ? { 'retry-after': retryAfter() } : {}).end('Busy');
+
+  it.each([
+    [429, () => '1'],
+    [503, () => new Date(Date.now() + 2500).toUTCString()],
+  ])('waits as long as a %i asks, and tries again', async (status, retryAfter) => {
+    const { client, seen } = await behindProxy(refusing(status, 1, retryAfter));
+    expect(await client.search('one')).toHaveLength(1);
+    expect(seen[1].at - seen[0].at).toBeGreaterThan(950);
+  });
+
+  it.each([
+    ['after its retries', refusing(503, 9, () => '0'), 'unavailable', 3],
+    ['when asked to wait for an hour', refusing(429, 9, () => '3600'), 'rate_limited', 1],
+    ['on any other status', refusing(500, 9), 'internal', 1],
+    ['on an answer that is no catalog’s', refusing(200, 9), 'internal', 1],
+    ['on connections that keep breaking', (response) => response.destroy(), 'unavailable', 3],
+  ])('gives up %s', async (_, meddle, code, tries) => {
+    const { client, seen } = await behindProxy(meddle, { retries: 2 });
+    await expect(client.discover()).rejects.toMatchObject({ name: 'CatalogError', code });
+    expect(seen).toHaveLength(tries);
+  });
+
+  it('times out before an answer, and within one', async () => {
+    const stalling = (response, _count, { headers }) => (response.writeHead(200, headers).write('{'), true);
+    for (const meddle of [() => true, stalling]) {
+      const { client } = await behindProxy(meddle, { timeoutMs: 500 });
+      await expect(client.activate('one')).rejects.toThrow('timed out');
+      await expect(client.readResource('one', 'large.txt').then(({ stream }) => buffer(stream))).rejects.toThrow(
+        'timed out',
+      );
+    }
+  });
+
+  it('stops at a signal, while waiting for an answer or to retry', async () => {
+    for (const meddle of [() => true, refusing(429, 9, () => '60')]) {
+      const { client, seen } = await behindProxy(meddle, { timeoutMs: 600_000 });
+      const stop = new AbortController();
+      const outcome = client.discover({ signal: stop.signal }).catch((thrown) => thrown);
+      await expect.poll(() => seen).toHaveLength(1);
+      stop.abort();
+      expect(await outcome).toBe(stop.signal.reason);
+    }
+  });
+
+  const corruptingOnce = (_response, count, { bytes }) => void (count === 1 && bytes[0]++);
+
+  it('hands out nothing of a small file that fails its digest, and does not keep it', async () => {
+    const { client } = await behindProxy(corruptingOnce);
+    await expect(client.readResource('one', 'C# 100%.md')).rejects.toThrow('digest');
+    expect(await text((await client.readResource('one', 'C# 100%.md')).stream)).toBe('Small');
+  });
+
+  it('fails the stream of a large one before its end', async () => {
+    const { stream } = await (await behindProxy(corruptingOnce)).client.readResource('one', 'large.txt');
+    let received = 0;
+    const [error] = await once(
+      stream.on('data', ({ length }) => (received += length)),
+      'error',
+    );
+    expect(error).toMatchObject({ name: 'CatalogError', message: expect.stringContaining('digest') });
+    expect(received).toBeLessThan(LARGE.length);
+  });
+
+  it('refuses a file that comes with no digest to check', async () => {
+    const { client } = await behindProxy((_response, _count, { headers }) => void delete headers.etag);
+    await expect(client.readResource('one', 'large.txt')).rejects.toThrow('without its digest');
+  });
+});

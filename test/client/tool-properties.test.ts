@@ -1,0 +1,56 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { isName } from '../../src/contract/names.js';
+import { excerptOf } from '../../src/contract/tools/excerpt.js';
+import { readLink } from '../../src/contract/tools/links.js';
+import { RUNS } from '../support/properties.js';
+
+const texts = fc
+  .array(fc.tuple(fc.constantFrom('a', 'b', ' ', '\n', 'needle'), fc.constantFrom(1, 1, 3, 995, 1999)), {
+    maxLength: 12,
+  })
+  .map((runs) => runs.map(([unit, count]) => unit.repeat(unit.length > 1 ? 1 : count)).join(''));
+
+const inChunks = (text: string, size: number) =>
+  Array.from({ length: Math.ceil(text.length / size) }, (_, index) => text.slice(index * size, (index + 1) * size));
+
+it('finds exactly the lines that hold a text, wherever chunks and parts of lines end', async () => {
+  await fc.assert(
+    fc.asyncProperty(texts, fc.integer({ min: 7, max: 5000 }), async (text, size) => {
+      const found = await excerptOf(inChunks(text, size), { find: 'needle' });
+      const numbers = new Set(found.match(/^\d+/gm)?.map(Number));
+      expect([...numbers]).toEqual(text.split('\n').flatMap((line, at) => (line.includes('needle') ? at + 1 : [])));
+      expect(found).toBe(await excerptOf([text], { find: 'needle' }));
+    }),
+    RUNS,
+  );
+});
+
+it('goes on through many matches without losing or repeating one', async () => {
+  const text = 'match this line\n'.repeat(5000);
+  const numbers = [];
+  for (let offset = 0; !Number.isNaN(offset);) {
+    const found = await excerptOf([text], { find: 'match', offset });
+    expect(found.length).toBeLessThan(32_100);
+    numbers.push(...found.match(/^\d+/gm).map(Number));
+    offset = Number(/offset (\d+)/.exec(found)?.[1]);
+  }
+  expect(numbers).toEqual(Array.from({ length: 5000 }, (_, index) => index + 1));
+});
+
+it('turns any link into a name and paths with no dot segment, or refuses it', () => {
+  const links = fc.string({ unit: fc.constantFrom('..', '.', '/', '/', '\\', '#', '%2e', '%2F', '%', 'a', 'B') });
+  fc.assert(
+    fc.property(links, (written) => {
+      let link;
+      try {
+        link = readLink('own', written);
+      } catch (error) {
+        return void expect(error.code).toBe('invalid_path');
+      }
+      expect(isName(link.name)).toBe(true);
+      for (const path of link.paths) expect(path).not.toMatch(/(^|\/)\.\.?(\/|$)|^\/|\/\/|\/$|\\/);
+    }),
+    RUNS,
+  );
+});
