@@ -19,6 +19,14 @@ test('a refused skill comes before any number of warnings, with its file, line a
   expect((await get(linkTo(text, 'Next'))).text.match(/field-shape/g)).toHaveLength(11);
 });
 
+test('a skill that is refused only when it is opened joins the list', async () => {
+  const notUtf8 = Buffer.concat([Buffer.from(skillText('late')), Buffer.from([0xff])]);
+  const { get } = await serveFiles({ 'late/SKILL.md': notUtf8 });
+  expect(textOf((await get('/ui/problems')).text)).toContain('No problems were found');
+  expect((await get('/ui/skills/late')).status).toBe(422);
+  expect(textOf((await get('/ui/problems')).text)).toMatch(/1 refused .* late\/SKILL.md encoding/);
+});
+
 test('a source that failed is shown with its cause', async () => {
   const { get } = await startService({
     sources: [

@@ -1,3 +1,5 @@
+import type { Reader } from '../../catalog/reader.js';
+import type { View } from '../../catalog/view.js';
 import type { Diagnostic } from '../../contract/api.js';
 import type { Answer } from '../responder.js';
 import { pageAnswer, type Visit } from './document.js';
@@ -27,6 +29,13 @@ interface Folder {
   diagnostics: Diagnostic[];
 }
 
+interface Group {
+  state: State;
+  members: Folder[];
+}
+
+const groupsByView = new WeakMap<View, { total: number; groups: Group[] }>();
+
 function stateOf(diagnostics: Diagnostic[]): State {
   if (diagnostics.some(({ code }) => code === 'serving-last-good')) return 'stale';
   if (diagnostics.some(({ level }) => level === 'error')) return 'refused';
@@ -43,6 +52,20 @@ function byFolder(sorted: Diagnostic[]): Folder[] {
     else folders.push({ source, path, diagnostics: [diagnostic] });
   }
   return folders.map((folder) => ({ ...folder, state: stateOf(folder.diagnostics) }));
+}
+
+/** A view's diagnostics change only when an activation adds a refusal, so their number tells when to group again. */
+function groupsOf(reader: Reader, source: string | undefined): Group[] {
+  const view = reader.view(source);
+  const known = groupsByView.get(view);
+  if (known?.total === reader.diagnostics({ source, limit: 1 }).total) return known.groups;
+  const { items, total } = reader.diagnostics({ source, limit: Infinity });
+  const folders = byFolder(items);
+  const groups = (Object.keys(STATES) as State[])
+    .map((state) => ({ state, members: folders.filter((folder) => folder.state === state) }))
+    .filter(({ members }) => members.length > 0);
+  groupsByView.set(view, { total, groups });
+  return groups;
 }
 
 function FolderCard({ folder: { source, path, state, diagnostics }, url }: { folder: Folder; url?: string }) {
@@ -64,10 +87,7 @@ function FolderCard({ folder: { source, path, state, diagnostics }, url }: { fol
 export function problemsPage(visit: Visit, { source, page }: ProblemsQuery): Answer {
   const reader = visit.services.readerFor(visit.request);
   const { baseUrl } = reader;
-  const folders = byFolder(reader.diagnostics({ source, limit: Infinity }).items);
-  const groups = (Object.keys(STATES) as State[])
-    .map((state) => ({ state, members: folders.filter((folder) => folder.state === state) }))
-    .filter(({ members }) => members.length > 0);
+  const groups = groupsOf(reader, source);
   const gravestFirst = groups.flatMap(({ members }) => members);
   const shown = paged(gravestFirst, PAGE_SIZE, page);
   const choices = sourceChoices(reader, source, (id) => reader.diagnostics({ source: id, limit: 1 }).total > 0);
@@ -94,7 +114,7 @@ export function problemsPage(visit: Visit, { source, page }: ProblemsQuery): Ans
           </form>
         )}
       </div>
-      {folders.length === 0 && <p class="card empty">No problems were found.</p>}
+      {groups.length === 0 && <p class="card empty">No problems were found.</p>}
       {shown.items.map((folder) => (
         <FolderCard folder={folder} url={urlOf(folder)} />
       ))}
