@@ -493,6 +493,119 @@ components:
         - commit
         - syncedAt
         - error
+    DiscoveryIndex:
+      type: object
+      properties:
+        $schema:
+          type: string
+          const: https://schemas.agentskills.io/discovery/0.2.0/schema.json
+        skills:
+          type: array
+          items:
+            type: object
+            properties:
+              name:
+                type: string
+                description: Unique within a source.
+                examples:
+                  - release-check
+              description:
+                type: string
+                description: What the skill does and when to use it.
+                examples:
+                  - Checks that a project is ready for a release.
+              type:
+                type: string
+                enum:
+                  - skill-md
+                  - archive
+                description: "`skill-md` when SKILL.md is the only file."
+              url:
+                type: string
+                description: Pinned to this revision.
+                examples:
+                  - /skills/release-check/resources/references/checklist.md?source=platform&revision=9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+              digest:
+                type: string
+                description: SHA-256 of the file.
+                examples:
+                  - sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+            required:
+              - name
+              - description
+              - type
+              - url
+              - digest
+      required:
+        - $schema
+        - skills
+    LegacyDiscoveryIndex:
+      type: object
+      properties:
+        skills:
+          type: array
+          items:
+            type: object
+            properties:
+              name:
+                type: string
+                description: Unique within a source.
+                examples:
+                  - release-check
+              description:
+                type: string
+                description: What the skill does and when to use it.
+                examples:
+                  - Checks that a project is ready for a release.
+              version:
+                type: string
+                description: SHA-256 of the `sha256sum` lines of all of the skill’s files.
+                examples:
+                  - 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+              files:
+                type: array
+                items:
+                  type: string
+                examples:
+                  - - SKILL.md
+                    - references/checklist.md
+            required:
+              - name
+              - description
+              - version
+              - files
+      required:
+        - skills
+    JsonRpcAnswer:
+      type: object
+      properties:
+        jsonrpc:
+          type: string
+          const: "2.0"
+        id:
+          type:
+            - string
+            - number
+            - "null"
+        result:
+          type: object
+          properties: {}
+          additionalProperties: {}
+        error:
+          type: object
+          properties:
+            code:
+              type: integer
+              minimum: -9007199254740991
+            message:
+              type: string
+          required:
+            - code
+            - message
+          additionalProperties: {}
+      required:
+        - jsonrpc
+      additionalProperties: {}
 paths:
   /skills:
     get:
@@ -1651,6 +1764,8 @@ paths:
             text/plain:
               schema:
                 type: string
+        "304":
+          description: The `If-None-Match` tag is still current.
         "400":
           description: "`invalid_request`"
           content:
@@ -1841,6 +1956,1404 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+  /.well-known/agent-skills/index.json:
+    get:
+      operationId: getDiscoveryIndex
+      summary: Well-known index v0.2 of the catalog
+      tags:
+        - Protocols
+      description: For `npx skills add`. Each entry has a pinned URL and the digest of what it gives. A skill that this
+        version cannot carry is left out.
+      responses:
+        "200":
+          description: The whole index.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DiscoveryIndex"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /.well-known/skills/index.json:
+    get:
+      operationId: getLegacyDiscoveryIndex
+      summary: Well-known index v0.1 of the catalog
+      tags:
+        - Protocols
+      description: For OpenCode and other clients that fetch a skill file by file. `version` is the revision. A skill that
+        this version cannot carry is left out.
+      responses:
+        "200":
+          description: The whole index.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LegacyDiscoveryIndex"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /.well-known/skills/{skill}/{path}:
+    get:
+      operationId: getLegacyDiscoveryFile
+      summary: A file from the v0.1 index of the catalog
+      tags:
+        - Protocols
+      description: The exact bytes of the current version, since these URLs cannot hold a pin.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: skill
+          required: true
+          description: The skill’s name.
+        - schema:
+            type: string
+          example: SKILL.md
+          in: path
+          name: path
+          required: true
+          description: One of the entry’s `files`.
+      responses:
+        "200":
+          description: The file.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            "*/*":
+              schema:
+                type: string
+                format: binary
+        "206":
+          description: The range.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            "*/*":
+              schema:
+                type: string
+                format: binary
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`, `invalid_path`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`, `skill_not_found`, `resource_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "410":
+          description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "416":
+          description: "`range_not_satisfiable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: "`skill_invalid`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /sources/{id}/.well-known/agent-skills/index.json:
+    get:
+      operationId: getDiscoveryIndexOfSource
+      summary: Well-known index v0.2 of one source
+      tags:
+        - Protocols
+      description: For `npx skills add`. Each entry has a pinned URL and the digest of what it gives. A skill that this
+        version cannot carry is left out.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: platform
+          in: path
+          name: id
+          required: true
+          description: The source’s id.
+      responses:
+        "200":
+          description: The whole index.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DiscoveryIndex"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /sources/{id}/.well-known/skills/index.json:
+    get:
+      operationId: getLegacyDiscoveryIndexOfSource
+      summary: Well-known index v0.1 of one source
+      tags:
+        - Protocols
+      description: For OpenCode and other clients that fetch a skill file by file. `version` is the revision. A skill that
+        this version cannot carry is left out.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: platform
+          in: path
+          name: id
+          required: true
+          description: The source’s id.
+      responses:
+        "200":
+          description: The whole index.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LegacyDiscoveryIndex"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /sources/{id}/.well-known/skills/{skill}/{path}:
+    get:
+      operationId: getLegacyDiscoveryFileOfSource
+      summary: A file from the v0.1 index of one source
+      tags:
+        - Protocols
+      description: The exact bytes of the current version, since these URLs cannot hold a pin.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: platform
+          in: path
+          name: id
+          required: true
+          description: The source’s id.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: skill
+          required: true
+          description: The skill’s name.
+        - schema:
+            type: string
+          example: SKILL.md
+          in: path
+          name: path
+          required: true
+          description: One of the entry’s `files`.
+      responses:
+        "200":
+          description: The file.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            "*/*":
+              schema:
+                type: string
+                format: binary
+        "206":
+          description: The range.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            "*/*":
+              schema:
+                type: string
+                format: binary
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`, `invalid_path`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`, `skill_not_found`, `resource_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "410":
+          description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "416":
+          description: "`range_not_satisfiable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: "`skill_invalid`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /skills/{name}/.well-known/agent-skills/index.json:
+    get:
+      operationId: getDiscoveryIndexOfSkill
+      summary: Well-known index v0.2 of one skill
+      tags:
+        - Protocols
+      description: For `npx skills add`. Each entry has a pinned URL and the digest of what it gives. A skill that this
+        version cannot carry is left out.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          in: query
+          name: source
+          required: false
+          description: Only this source. Reaches shadowed skills and unlisted sources.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: name
+          required: true
+          description: The skill’s name.
+      responses:
+        "200":
+          description: The whole index.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/DiscoveryIndex"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`, `skill_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "410":
+          description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: "`skill_invalid`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /skills/{name}/.well-known/skills/index.json:
+    get:
+      operationId: getLegacyDiscoveryIndexOfSkill
+      summary: Well-known index v0.1 of one skill
+      tags:
+        - Protocols
+      description: For OpenCode and other clients that fetch a skill file by file. `version` is the revision. A skill that
+        this version cannot carry is left out.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          in: query
+          name: source
+          required: false
+          description: Only this source. Reaches shadowed skills and unlisted sources.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: name
+          required: true
+          description: The skill’s name.
+      responses:
+        "200":
+          description: The whole index.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/LegacyDiscoveryIndex"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`, `skill_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "410":
+          description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: "`skill_invalid`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /skills/{name}/.well-known/skills/{skill}/{path}:
+    get:
+      operationId: getLegacyDiscoveryFileOfSkill
+      summary: A file from the v0.1 index of one skill
+      tags:
+        - Protocols
+      description: The exact bytes of the current version, since these URLs cannot hold a pin.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          in: query
+          name: source
+          required: false
+          description: Only this source. Reaches shadowed skills and unlisted sources.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: name
+          required: true
+          description: The skill’s name.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: skill
+          required: true
+          description: The skill’s name.
+        - schema:
+            type: string
+          example: SKILL.md
+          in: path
+          name: path
+          required: true
+          description: One of the entry’s `files`.
+      responses:
+        "200":
+          description: The file.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            "*/*":
+              schema:
+                type: string
+                format: binary
+        "206":
+          description: The range.
+          headers:
+            ETag:
+              description: Depends only on the content.
+              schema:
+                type: string
+          content:
+            "*/*":
+              schema:
+                type: string
+                format: binary
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`, `invalid_path`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`source_not_found`, `skill_not_found`, `resource_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "410":
+          description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "416":
+          description: "`range_not_satisfiable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "422":
+          description: "`skill_invalid`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /mcp:
+    post:
+      operationId: callMcp
+      summary: MCP endpoint of the catalog
+      tags:
+        - Protocols
+      description: "Stateless Streamable HTTP, for 2025 and 2026-07-28 clients: the Skills extension and the three agent tools."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                jsonrpc:
+                  type: string
+                  enum:
+                    - "2.0"
+                id:
+                  type:
+                    - string
+                    - number
+                    - "null"
+                method:
+                  examples:
+                    - skills/list
+                  type: string
+                params:
+                  type: object
+                  properties: {}
+                  additionalProperties: {}
+              required:
+                - jsonrpc
+              additionalProperties: {}
+      responses:
+        "200":
+          description: "A result or an error: JSON for 2026-07-28, and one event for a 2025 client."
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+            text/event-stream:
+              schema:
+                type: string
+        "202":
+          description: The message was a notification.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "404":
+          description: An unknown method, or `source_not_found`.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "406":
+          description: A 2025 client must accept both `application/json` and `text/event-stream`.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "413":
+          description: "`too_large`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "415":
+          description: The body must be `application/json`.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+  /sources/{id}/mcp:
+    post:
+      operationId: callMcpOfSource
+      summary: MCP endpoint of one source
+      tags:
+        - Protocols
+      description: "Stateless Streamable HTTP, for 2025 and 2026-07-28 clients: the Skills extension and the three agent tools."
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                jsonrpc:
+                  type: string
+                  enum:
+                    - "2.0"
+                id:
+                  type:
+                    - string
+                    - number
+                    - "null"
+                method:
+                  examples:
+                    - skills/list
+                  type: string
+                params:
+                  type: object
+                  properties: {}
+                  additionalProperties: {}
+              required:
+                - jsonrpc
+              additionalProperties: {}
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: platform
+          in: path
+          name: id
+          required: true
+          description: The source’s id.
+      responses:
+        "200":
+          description: "A result or an error: JSON for 2026-07-28, and one event for a 2025 client."
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+            text/event-stream:
+              schema:
+                type: string
+        "202":
+          description: The message was a notification.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "403":
+          description: "`forbidden`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "404":
+          description: An unknown method, or `source_not_found`.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "406":
+          description: A 2025 client must accept both `application/json` and `text/event-stream`.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "413":
+          description: "`too_large`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "415":
+          description: The body must be `application/json`.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/JsonRpcAnswer"
+  /ui:
+    get:
+      operationId: getCatalogPage
+      summary: Browse and search the catalog
+      tags:
+        - Pages
+      parameters:
+        - schema:
+            type: string
+            maxLength: 1000
+          in: query
+          name: q
+          required: false
+          description: Ranks skills by relevance to this task.
+        - schema:
+            anyOf:
+              - type: string
+                maxLength: 64
+                pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+              - type: string
+                enum:
+                  - ""
+          in: query
+          name: source
+          required: false
+          description: Only this source.
+        - schema:
+            type: integer
+            minimum: 1
+          in: query
+          name: page
+          required: false
+          description: The page of skills, from 1.
+        - schema:
+            type: string
+          in: query
+          name: sign-in
+          required: false
+          description: Makes a browser ask for a key, even if anonymous callers have rules.
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html:
+              schema:
+                type: string
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "401":
+          description: "`unauthorized`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "403":
+          description: "`forbidden`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "404":
+          description: "`source_not_found`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "429":
+          description: "`rate_limited`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "503":
+          description: "`unavailable`"
+          content:
+            text/html:
+              schema:
+                type: string
+  /ui/skills/{name}:
+    get:
+      operationId: getSkillPage
+      summary: Read a skill, or compare two of its versions
+      tags:
+        - Pages
+      description: Viewing a skill does not count as an activation.
+      parameters:
+        - schema:
+            anyOf:
+              - type: string
+                maxLength: 64
+                pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+              - type: string
+                enum:
+                  - ""
+          in: query
+          name: source
+          required: false
+          description: Only this source.
+        - schema:
+            type: string
+            pattern: ^[0-9a-f]{64}$
+          in: query
+          name: revision
+          required: false
+          description: Exactly this content, or an error.
+        - schema:
+            type: string
+            pattern: ^[0-9a-f]{64}$
+          in: query
+          name: from
+          required: false
+          description: Shows what changed from this revision to `revision`, or to the current one.
+        - schema:
+            type: integer
+            minimum: 1
+          in: query
+          name: page
+          required: false
+          description: The page of files, from 1.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          example: release-check
+          in: path
+          name: name
+          required: true
+          description: The skill’s name.
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html:
+              schema:
+                type: string
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "401":
+          description: "`unauthorized`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "403":
+          description: "`forbidden`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "404":
+          description: "`source_not_found`, `skill_not_found`, `revision_not_found`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "410":
+          description: "`skill_denied`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "422":
+          description: "`skill_invalid`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "429":
+          description: "`rate_limited`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "503":
+          description: "`unavailable`"
+          content:
+            text/html:
+              schema:
+                type: string
+  /ui/problems:
+    get:
+      operationId: getProblemsPage
+      summary: See which skills are refused or stale, and why
+      tags:
+        - Pages
+      description: Operators also see the state of each source.
+      parameters:
+        - schema:
+            anyOf:
+              - type: string
+                maxLength: 64
+                pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+              - type: string
+                enum:
+                  - ""
+          in: query
+          name: source
+          required: false
+          description: Only this source.
+        - schema:
+            type: integer
+            minimum: 1
+          in: query
+          name: page
+          required: false
+          description: The page of problems, from 1.
+      responses:
+        "200":
+          description: The page.
+          content:
+            text/html:
+              schema:
+                type: string
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "401":
+          description: "`unauthorized`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "403":
+          description: "`forbidden`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "404":
+          description: "`source_not_found`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "429":
+          description: "`rate_limited`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "503":
+          description: "`unavailable`"
+          content:
+            text/html:
+              schema:
+                type: string
   /openapi.json:
     get:
       operationId: getOpenApi
@@ -1897,3 +3410,5 @@ tags:
     description: The same skills, for installers and MCP hosts.
   - name: Operations
     description: Health, sources, diagnostics and metrics.
+  - name: Pages
+    description: Read-only HTML for people.

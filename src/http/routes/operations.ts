@@ -170,7 +170,11 @@ export async function operationRoutes(
       operationId: 'getMetrics',
       summary: 'Prometheus metrics',
       tags,
-      response: { 200: described('The text exposition format.', { 'text/plain': z.string() }), ...problems() },
+      response: {
+        200: described('The text exposition format.', { 'text/plain': z.string() }),
+        304: NOT_MODIFIED,
+        ...problems(),
+      },
     },
     handler: async (request, reply) =>
       responder.send(request, reply, {
