@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { skillsNamed } from '../support/files.js';
 import { serveFiles } from '../support/service.js';
 import { basic, bearer, lineOf, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from './company.js';
+import { callMcp, callTool } from './mcp.js';
 import { startProvider } from './provider.js';
 
 test('one line says who loaded which revision of what', async () => {
@@ -20,6 +21,27 @@ test('one line says who loaded which revision of what', async () => {
     resource: 'SKILL.md',
   });
   expect(await lineOf(logs, await get('/skills/refunds/archive.zip', SUPPORT))).toMatchObject(served);
+});
+
+test('the line says the same over MCP, with the tool', async () => {
+  const service = await serveCompany();
+  const { revision } = (await service.get('/skills/refunds', SUPPORT)).json;
+  const served = { route: '/mcp', caller: 'support-agent', skill: 'refunds', source: 'support', revision };
+  const lineFor = async (tool: string, input: object) =>
+    lineOf(service.logs, await callTool(service, tool, input, SUPPORT));
+
+  expect(await lineFor('activate_skill', { name: 'refunds' })).toMatchObject({ ...served, tool: 'activate_skill' });
+  expect(await lineFor('read_skill_resource', { name: 'refunds', path: 'SKILL.md' })).toMatchObject({
+    ...served,
+    tool: 'read_skill_resource',
+    resource: 'SKILL.md',
+  });
+  expect(await lineFor('activate_skill', { name: 'rotate-keys' })).toMatchObject({
+    skill: 'rotate-keys',
+    code: 'skill_not_found',
+  });
+  const read = await callMcp(service, '/mcp', 'resources/read', { uri: 'skill://support/refunds/SKILL.md' }, SUPPORT);
+  expect(await lineOf(service.logs, read)).toMatchObject({ ...served, resource: 'SKILL.md' });
 });
 
 test('a refusal has its code, and the caller if one is known', async () => {
@@ -54,6 +76,14 @@ test('no line holds a credential or a query’s text', async () => {
     await post('/search', { q: 'confidential' }, bearer(token)),
     await post('/search', { confidential: 1 }, SUPPORT),
     await get('/confidential?access_token=confidential', SUPPORT),
+    await callTool({ post }, 'search_skills', { query: 'confidential' }, SUPPORT),
+    await callTool(
+      { post },
+      'read_skill_resource',
+      { name: 'refunds', path: 'SKILL.md', find: 'confidential' },
+      SUPPORT,
+    ),
+    await get('/ui?q=confidential', SUPPORT),
     await get('/%zz?q=confidential'),
     await get('/skills', bearer('confidential')),
     await get('/skills', bearer(`${token}x`)),

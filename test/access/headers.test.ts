@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { skillsNamed } from '../support/files.js';
 import { send, serveFiles } from '../support/service.js';
 import { OPERATOR, serveCompany, SUPPORT } from './company.js';
+import { callTool } from './mcp.js';
 
 const PORTAL = 'https://portal.example.com';
 const SKILL_PATHS = [
@@ -11,6 +12,9 @@ const SKILL_PATHS = [
   '/skills/refunds/versions',
   '/skills/refunds/archive.zip',
   '/skills/refunds/resources/SKILL.md',
+  '/.well-known/agent-skills/index.json',
+  '/.well-known/skills/refunds/SKILL.md',
+  '/ui',
 ];
 
 describe('CORS', () => {
@@ -67,19 +71,21 @@ describe('CORS', () => {
 
 describe('security headers', () => {
   test('no answer may be sniffed for a type', async () => {
-    const { get } = await serveCompany();
+    const { get, post } = await serveCompany();
     const answers = await Promise.all([
       ...[...SKILL_PATHS, '/', '/docs', '/metrics', '/no-such-route', '/%zz'].map((path) => get(path, OPERATOR)),
       get('/skills'),
+      callTool({ post }, 'search_skills', { query: 'refunds' }, SUPPORT),
       get('/skills', { cookie: 'x'.repeat(20_000) }),
     ]);
     for (const { status, headers } of answers) expect(headers['x-content-type-options'], `${status}`).toBe('nosniff');
   });
 
-  test('a skill’s own page is sandboxed, and the documentation cannot be framed', async () => {
+  test('a skill’s own page is sandboxed, and the service’s pages cannot be framed', async () => {
     const { get } = await serveFiles({ ...skillsNamed('refunds'), 'refunds/form.html': '<script>1</script>' });
     expect((await get('/skills/refunds/resources/form.html')).headers['content-security-policy']).toBe('sandbox');
-    expect((await get('/docs')).headers['content-security-policy']).toContain("frame-ancestors 'none'");
+    for (const path of ['/docs', '/ui', '/ui/skills/none'])
+      expect((await get(path)).headers['content-security-policy'], path).toContain("frame-ancestors 'none'");
   });
 
   test('with access, no shared cache may keep an answer', async () => {
@@ -112,6 +118,7 @@ describe('baseUrl', () => {
       /<location>\s*(\S+)/.exec((await get('/skills?format=prompt')).text)![1],
       (await get('/skills/refunds')).json.resources[0].url,
       /[^\s"(]*archive\.zip/.exec((await get('/skills/refunds?format=prompt')).text)![0],
+      (await get('/.well-known/agent-skills/index.json')).json.skills[0].url,
       (await get('/diagnostics?limit=1')).json.next,
       (await get('/', { accept: 'text/html' })).headers.location,
       ...Object.values((await get('/')).json.links),

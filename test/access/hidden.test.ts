@@ -1,8 +1,10 @@
+import pLimit from 'p-limit';
 import { expect, test } from 'vitest';
 import { skillsNamed, skillText, tempFolder } from '../support/files.js';
 import { makeRepository } from '../support/git.js';
 import { startService } from '../support/service.js';
 import { keyFor, lineOf, OPERATOR, SUPPORT } from './company.js';
+import { callMcp } from './mcp.js';
 
 const SECRET = /takeover/i;
 const secretSkill = (name: string, body = 'Takeover steps.') => ({
@@ -43,52 +45,86 @@ async function twoCatalogs() {
   };
 }
 
-const NAMES = ['merger', 'mergor', 'merger-old', 'merger-bad', 'refunds', 'returns-audit', 'returns-audits'];
+const NAMES = ['merger', 'mergor', 'merger-old', 'merger-bad', 'refunds', 'returns-audit'];
+const SOURCES = ['shared', 'board'];
+const SCOPES = ['', ...SOURCES.map((id) => `/sources/${id}`)];
+const IN_SOURCES = ['', ...SOURCES.map((id) => `source=${id}`)];
+const under = (prefixes: string[], suffixes: string[]) =>
+  prefixes.flatMap((start) => suffixes.map((end) => start + end));
 
-function requestsFor(revisions: string[]) {
-  const queries = ['', '?source=shared', '?source=board', ...revisions.map((revision) => `?revision=${revision}`)];
-  const paths = [
-    ...['', 'limit=1', 'include=frontmatter', 'format=prompt', 'source=shared', 'source=board'].flatMap((query) => [
-      `/skills?${query}`,
-      `/skills?${query}&q=plans`,
-      `/skills?${query}&q=merger`,
-      `/skills?${query}&q=refunds&budget=500`,
-    ]),
-    ...['', '?source=shared', '?source=board', '?level=warning'].map((query) => `/diagnostics${query}`),
-    ...NAMES.flatMap((name) => [
-      `/skills/${name}?format=prompt`,
-      `/skills/${name}?format=markdown`,
-      `/skills/${name}/versions`,
-      ...queries.flatMap((query) =>
-        ['', '/archive.zip', '/resources/SKILL.md'].map((part) => `/skills/${name}${part}${query}`),
-      ),
-    ]),
-  ];
+function pathsFor(revisions: string[]) {
+  const pins = [...IN_SOURCES, ...revisions.map((revision) => `revision=${revision}`)];
+  const skills = under(['/skills/'], NAMES);
+  const lists = under(['/skills?'], [...IN_SOURCES, 'limit=1', 'include=frontmatter', 'format=prompt']);
   return [
-    ...paths.map((path) => ({ label: path, ask: ({ get }, headers) => get(path, headers) })),
-    { label: 'POST /search', ask: ({ post }, headers) => post('/search', { q: 'plans for refunds' }, headers) },
+    ...under(lists, ['', '&q=plans', '&q=merger', '&q=refunds&budget=500']),
+    ...under(['/diagnostics?', '/ui/problems?', '/ui?', '/ui?q=plans&'], IN_SOURCES),
+    ...under(skills, ['?format=prompt', '?format=markdown', '/versions']),
+    ...under(skills, under(['?', '/archive.zip?', '/resources/SKILL.md?'], pins)),
+    ...under([...SCOPES, ...skills], ['/.well-known/agent-skills/index.json', '/.well-known/skills/index.json']),
+    ...under(
+      [...SCOPES, '/skills/merger'],
+      under(['/.well-known/skills/merger', '/.well-known/skills/refunds'], ['/SKILL.md']),
+    ),
+    ...under(under(['/ui/skills/'], NAMES), under(['?'], [...pins, `from=${revisions[0]}`])),
   ];
 }
+
+function mcpCallsFor([revision]: string[]) {
+  const tool = (name: string, input: object) => ['tools/call', { name, arguments: input }];
+  return [
+    ...['server/discover', 'tools/list', 'skills/list', 'resources/list'].map((method) => [method, {}]),
+    tool('search_skills', { query: 'plans for refunds' }),
+    tool('search_skills', { query: 'plans', source: 'board' }),
+    tool('activate_skill', { name: 'merger', revision }),
+    ...NAMES.flatMap((name) => [
+      tool('activate_skill', { name }),
+      tool('read_skill_resource', { name, path: '.' }),
+      tool('read_skill_resource', { name: 'returns', path: `../${name}/SKILL.md` }),
+    ]),
+    ...['skill://shared/merger', 'skill://board/refunds'].flatMap((folder) => [
+      ['skills/get', { uri: `${folder}/SKILL.md` }],
+      ['resources/read', { uri: `${folder}/SKILL.md` }],
+      ['resources/directory/read', { uri: folder }],
+    ]),
+  ];
+}
+
+/** Each is a label, and a function that sends the request to a service with some headers. */
+const requestsFor = (revisions: string[]) => [
+  ...pathsFor(revisions).map((path) => [path, ({ get }, headers) => get(path, headers)]),
+  ['POST /search', ({ post }, headers) => post('/search', { q: 'plans for refunds' }, headers)],
+  ...SCOPES.flatMap((scope) =>
+    mcpCallsFor(revisions).map(([method, params]) => [
+      `${scope}/mcp ${method} ${JSON.stringify(params)}`,
+      (service, headers) => callMcp(service, `${scope}/mcp`, method, params, headers),
+    ]),
+  ),
+];
+
+// These only redirect, or name the service.
+const WITHOUT_SKILLS = ['/', '/ui/', '/ui/skills', '/ui/skills/', '/ui/*'];
 
 test('a hidden skill is on no surface, even straight after a privileged caller has filled the caches', async () => {
   const { full, bare } = await twoCatalogs();
   const { versions } = (await full.get('/skills/merger/versions', OPERATOR)).json;
   const revisions = [versions[1].revision, (await full.get('/skills/refunds', OPERATOR)).json.revision];
-  const agent = { ...SUPPORT, 'x-request-id': 'same' };
+  const agent = { ...SUPPORT, host: 'skills.example.com', 'x-request-id': 'same' };
   const shown = ({ status, text, headers }) => ({ status, text, etag: headers.etag, link: headers.link });
   const routesWithSecrets = new Set();
 
-  await Promise.all(
-    requestsFor(revisions).map(async ({ label, ask }) => {
-      const privileged = await ask(full, OPERATOR);
-      const [answer, expected] = await Promise.all([ask(full, agent), ask(bare, agent)]);
-      expect(shown(answer), label).toEqual(shown(expected));
-      expect(answer.text, label).not.toMatch(SECRET);
-      if (SECRET.test(privileged.text)) routesWithSecrets.add((await lineOf(full.logs, privileged)).route);
-    }),
-  );
+  async function compare([label, ask]) {
+    const privileged = await ask(full, OPERATOR);
+    const [answer, expected] = await Promise.all([ask(full, agent), ask(bare, agent)]);
+    expect(shown(answer), label).toEqual(shown(expected));
+    expect(answer.text, label).not.toMatch(SECRET);
+    if (SECRET.test(privileged.text)) routesWithSecrets.add((await lineOf(full.logs, privileged)).route);
+  }
+  // Side by side, because an unknown pin waits for a fetch, and those are a second apart.
+  const limit = pLimit(64);
+  await Promise.all(requestsFor(revisions).map((request) => limit(compare, request)));
 
-  // A route that is added later fails here until it is asked above.
-  const guarded = full.routes.filter(({ url, config }) => !config?.access && url !== '/');
+  // A route that is added later fails here until it is asked above, in a way that shows an operator the secret.
+  const guarded = full.routes.filter(({ url, config }) => !config?.access && !WITHOUT_SKILLS.includes(url));
   expect([...routesWithSecrets].sort()).toEqual([...new Set(guarded.map(({ url }) => url))].sort());
 });

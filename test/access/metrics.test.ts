@@ -2,7 +2,8 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { skillsNamed, tempFolder, writeFiles } from '../support/files.js';
 import { send, serveFiles, startService } from '../support/service.js';
-import { keyFor, bearer, OPERATOR, serveCompany, SUPPORT } from './company.js';
+import { bearer, keyFor, OPERATOR, serveCompany, SUPPORT } from './company.js';
+import { callMcp, callTool } from './mcp.js';
 
 /** Each series, as it is written, with its value. */
 async function scrape({ get }, headers = OPERATOR) {
@@ -34,6 +35,18 @@ test('requests, activations, searches and cache hits are counted', async () => {
     skill_searches_empty_total: 1,
     'skill_cache_hits_total{cache="skills"}': expect.toSatisfy((hits) => hits >= 3),
     'skill_cache_misses_total{cache="files"}': 1,
+  });
+});
+
+test('use over MCP counts like use over REST, and looking at a page does not', async () => {
+  const service = await serveCompany();
+  await callTool(service, 'activate_skill', { name: 'refunds' }, SUPPORT);
+  await callMcp(service, '/mcp', 'resources/read', { uri: 'skill://support/refunds/SKILL.md' }, SUPPORT);
+  await callTool(service, 'search_skills', { query: 'zebra' }, SUPPORT);
+  await service.get('/ui/skills/refunds', SUPPORT);
+  expect(await scrape(service)).toMatchObject({
+    'skill_activations_total{source="support",skill="refunds"}': 2,
+    skill_searches_empty_total: 1,
   });
 });
 
@@ -82,6 +95,8 @@ test('no label takes its value from a caller’s text', async () => {
       await service.get(path, { ...OPERATOR, 'x-request-id': text, 'user-agent': text });
     await service.post(`/sources/${text}/sync`, {}, OPERATOR);
     await service.get('/skills', bearer(text));
+    await callTool(service, text, {}, OPERATOR);
+    await callTool(service, 'activate_skill', { name: text, source: text }, OPERATOR);
     await scrape(service);
     return Object.keys(await scrape(service)).filter((series) => /^(http|skill)_/.test(series));
   };

@@ -44,11 +44,13 @@ test('requests for what does not exist count, and probes do not', async () => {
   expect(await thrice('/readyz')).toEqual([200, 200, 200]);
 });
 
-test('the installer’s pinned downloads are spared, but not those of a caller with a key', async () => {
+test('the installer’s downloads are spared, but not those of a caller with a key', async () => {
   const { get, thrice } = await serveLimited();
   const pin = `?revision=${(await get('/skills/release-check')).json.revision}`;
   expect(await thrice(`/skills/release-check/archive.zip${pin}`)).toEqual([200, 200, 200]);
   expect(await thrice(`/skills/release-check/resources/SKILL.md${pin}`)).toEqual([200, 200, 200]);
+  expect(await thrice('/.well-known/skills/index.json')).toEqual([200, 200, 200]);
+  expect(await thrice('/.well-known/skills/release-check/SKILL.md')).toEqual([200, 200, 200]);
   expect(await thrice('/skills/release-check/archive.zip')).toEqual([200, 429, 429]);
   expect(await thrice(`/skills/release-check/archive.zip${pin}`, SUPPORT)).toEqual([200, 200, 429]);
 });
