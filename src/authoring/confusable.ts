@@ -1,6 +1,5 @@
 import { byteOrder } from '../contract/names.js';
 import { termOf, tokenize } from '../search/tokens.js';
-import { GENERIC_TERMS } from './word-lists.js';
 
 interface Described {
   name: string;
@@ -38,7 +37,7 @@ function entryOf<Skill extends Described>(skill: Skill): Entry<Skill> {
     skill,
     terms,
     lead,
-    subject: termsOf(name).filter((term) => lead.has(term) && !GENERIC_TERMS.has(term)),
+    subject: termsOf(name).filter((term) => lead.has(term)),
     names: termsOf(description.match(PROPER_NAME)?.join(' ') ?? '').filter((term) => terms.has(term)),
   };
 }
