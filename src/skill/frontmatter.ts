@@ -29,11 +29,14 @@ function readPastHash(root: ParsedNode | null, text: string): { description: str
   return { description: comment === -1 ? line : line.slice(0, comment), isCut: comment !== -1 };
 }
 
-function refuseYaml({ kind, message }: YamlProblem, line: number): Finding {
+function refuseYaml({ kind, message }: YamlProblem, line: number, text: string): Finding {
   const cause = message.slice(0, 200).toWellFormed();
   if (kind === 'limit')
     return refusal('limit-exceeded', `The frontmatter is refused: ${cause}. Use plain values.`, { line });
-  const fix = 'Quote values that hold special characters, indent with spaces, and give each key once.';
+  // Text pasted from a web page has these, and they look exactly like the spaces that YAML needs.
+  const fix = /^ *(?:[\w-]+:)?[\u00A0\u3000]/m.test(text)
+    ? 'Replace the no-break or full-width space after a key, or in an indent, with a plain one.'
+    : 'Quote values that hold special characters, indent with spaces, and give each key once.';
   return refusal('yaml-invalid', `The frontmatter is not valid YAML at line ${line}: ${cause}. ${fix}`, { line });
 }
 
@@ -56,7 +59,7 @@ export function parseFrontmatter(written: string, firstLine: number): Frontmatte
   };
 
   const fields = parsed instanceof YamlProblem ? parsed : readFields(root, text);
-  if (fields instanceof YamlProblem) return { findings: [refuseYaml(fields, lineAt(fields.offset))], lineOf };
+  if (fields instanceof YamlProblem) return { findings: [refuseYaml(fields, lineAt(fields.offset), text)], lineOf };
 
   const findings: Finding[] = [];
   if (repairedKeys[0] !== undefined) {

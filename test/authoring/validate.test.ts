@@ -49,6 +49,13 @@ describe('the server’s rules', () => {
     ]);
   });
 
+  test('a no-break space that breaks the YAML is named', async () => {
+    const text = '---\nname: beans\ndescription:\u00A0Plans a bed.\nlicense: MIT\n---\n';
+    expect(await findingsIn({ 'beans/SKILL.md': text })).toMatchObject([
+      { code: 'yaml-invalid', line: 3, message: expect.stringContaining('no-break') },
+    ]);
+  });
+
   test('a protocol that cannot carry a skill says why', async () => {
     expect(await findingsIn({ 'beans/SKILL.md': soundSkill('beans'), 'beans/50%.txt': 'Half' })).toMatchObject([
       { level: 'info', code: 'protocol-ineligible', message: expect.stringMatching(/v0\.1.*50%\.txt/) },
