@@ -32,12 +32,23 @@ const entrySchema = z.object(
 const invalid = (message: string, line = 1) => refusal('queries-invalid', message, { file: QUERIES_FILE, line });
 const refuse = (message: string, line?: number): Reading => ({ queries: [], findings: [invalid(message, line)] });
 
+/** With the escapes gone, a string is whatever stands between two quotes. */
+const withEmptyStrings = (json: string) => json.replace(/\\./g, '').replace(/"[^"\n]*"/g, '""');
+
+/** `JSON.parse` gives no position for a stray token, such as a last comma, a comment or Python's `True`. */
+function lineOfFault(text: string, message: string): number {
+  const position = /at position (\d+)/.exec(message)?.[1];
+  if (position !== undefined) return countLineEnds(text.slice(0, Number(position))) + 1;
+  const bare = withEmptyStrings(text).replace(/true|false|null|-?\d[\d.eE+-]*/g, '0');
+  const stray = bare.search(/,\s*[\]},]|[^ \t\r\n0"[\]{}:,]/);
+  return countLineEnds(stray === -1 ? bare.trimEnd() : bare.slice(0, stray)) + 1;
+}
+
 /** The line on which each entry of a valid JSON array starts, which `JSON.parse` does not tell. */
 function entryLines(json: string): number[] {
   const lines: number[] = [];
   let [line, depth, isEntryDue] = [1, 0, false];
-  // With the escapes gone, a string is whatever stands between two quotes.
-  for (const [token] of json.replace(/\\./g, '').matchAll(/"[^"]*"|\n|\S/g)) {
+  for (const [token] of withEmptyStrings(json).matchAll(/\n|\S/g)) {
     if (token === '\n') {
       line++;
       continue;
@@ -55,10 +66,9 @@ export function parseQueries(text: string): Reading {
   try {
     entries = JSON.parse(text);
   } catch (error) {
-    const position = /at position (\d+)/.exec(messageOf(error))?.[1];
     return refuse(
-      `The file is not valid JSON: ${messageOf(error)}. Write one list in [ ], with straight double quotes, no comments and no comma after the last entry.`,
-      countLineEnds(text.slice(0, Number(position ?? 0))) + 1,
+      `The file is not valid JSON (${messageOf(error).replace(/ is not valid JSON$/, '')}). Write one list in [ ], with straight double quotes, no comments and no comma after the last entry.`,
+      lineOfFault(text, messageOf(error)),
     );
   }
   if (!Array.isArray(entries)) return refuse(`The file does not hold a list. Write it as [${SHAPE}, …].`);

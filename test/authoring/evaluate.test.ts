@@ -69,6 +69,8 @@ test('BOM, CRLF and further fields change nothing', async () => {
 
 test.each([
   ['[\n{"query": "a", "should_trigger": true}\n{}]', 3, 'not valid JSON'],
+  ['[\n{"query": "a, ]", "should_trigger": true},\n{"query": "b", "should_trigger": true},\n]', 3, 'not valid JSON'],
+  ['[\n\n{"query": "a", "should_trigger": True}]', 3, 'not valid JSON'],
   ['{"queries": []}', 1, 'does not hold a list'],
   ['[\n\n{"query": "beans", "should_trigger": "false"}]', 3, 'without quotes'],
   ['[{"query": " ", "should_trigger": true}]', 1, 'empty "query"'],
