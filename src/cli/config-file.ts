@@ -12,6 +12,9 @@ const isSettings = (value: unknown): value is Settings =>
 // An `access` left empty must stay an error, or commenting out its rules would open the catalog to everyone.
 const MAY_BE_LEFT_EMPTY = new Set(['sources', 'deny', 'corsOrigins', 'keys', 'groups', 'rules']);
 
+// No-break and full-width spaces, and the full-width colon.
+const LOOKS_LIKE_SYNTAX = /[\u00a0\u3000\uff1a]/;
+
 function readText(file: string): string {
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
@@ -25,12 +28,17 @@ function readText(file: string): string {
 
 /** Every scalar is read as text, and the schema converts those that are numbers and switches. */
 function parseSettings(file: string): unknown {
+  // The library takes a bare carriage return for text, so a first comment would swallow the whole file.
+  const lines = readText(file).split(/\r\n?|\n/);
   const lineCounter = new LineCounter();
   // Without `prettyErrors` a message quotes nothing from the file, where a URL may hold a token.
-  const document = parseDocument(readText(file), { schema: 'failsafe', prettyErrors: false, lineCounter });
+  const document = parseDocument(lines.join('\n'), { schema: 'failsafe', prettyErrors: false, lineCounter });
   const error = document.errors[0];
-  if (error)
-    throw new UsageError(`${file}: line ${lineCounter.linePos(error.pos[0]).line} is not valid YAML: ${error.message}`);
+  if (error) {
+    const { line } = lineCounter.linePos(error.pos[0]);
+    const hint = LOOKS_LIKE_SYNTAX.test(lines[line - 1] ?? '') ? '. Retype its spaces and colons as plain ASCII' : '';
+    throw new UsageError(`${file}: line ${line} is not valid YAML: ${error.message}${hint}`);
+  }
   try {
     return document.toJS({
       reviver: (key, value) => (!value && MAY_BE_LEFT_EMPTY.has(key as string) ? undefined : value),

@@ -47,7 +47,12 @@ test('a config saved on Windows, or with a ref that looks like a number, is read
   expect(resolveConfig([], { config }, {}).sources).toMatchObject([{ ref: '1.10' }]);
 });
 
+test('a config with bare carriage returns is not taken for one long comment', () => {
+  expect(resolveConfig([], { config: configFile('# Settings\rport: 1\r') }, {}).port).toBe(1);
+});
+
 test.each([
+  ['a no-break space', 'port:\u00a01\npoll: 1', /line 1 .*plain ASCII/],
   ['an unknown key', 'sauces: []', /sauces/],
   ['a source of no kind', 'sources: [{id: a}]', /sources\[0\]: needs either dir or git/],
   ['one id twice', 'sources: [{id: a, dir: x}, {id: a, dir: y}]', /same id/],
