@@ -18,6 +18,8 @@ export interface Outline {
 
 const SPECIFICS = new Set(['ordered_list_open', 'table_open', 'fence', 'code_block', 'code_inline', 'link_open']);
 
+const MAX_TOKENS = 200_000;
+
 const parser = new MarkdownIt({ html: true });
 parser.normalizeLink = (url) => url;
 
@@ -30,6 +32,12 @@ parser.inline.State = class extends parser.inline.State {
     return token;
   }
 };
+
+// Short rows are padded with empty cells, so a megabyte of tables could fill gigabytes. Past the limit, a table is read as text.
+const tableRule = new MarkdownIt('zero').enable('table').block.ruler.getRules('paragraph')[0]!;
+parser.block.ruler.at('table', (state, ...lines) => state.tokens.length < MAX_TOKENS && tableRule(state, ...lines), {
+  alt: ['paragraph', 'reference'],
+});
 
 export function countLineEnds(text: string): number {
   let count = 0;

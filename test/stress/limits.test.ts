@@ -3,13 +3,14 @@ import { existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { skillsNamed, skillText, tempFolder, writeFiles } from '../support/files.js';
-import { startProgram } from '../support/program.js';
+import { runProgram, startProgram } from '../support/program.js';
 import { send } from '../support/service.js';
 
 const [KIB, MIB] = [2 ** 10, 2 ** 20];
+const heapOf = (megabytes) => ({ NODE_OPTIONS: `--max-old-space-size=${megabytes}` });
 
 /** The built program under a cap on its heap; the test's own time-out caps the time. */
-const serveCapped = (folder) => startProgram([folder], { env: { NODE_OPTIONS: '--max-old-space-size=160' } });
+const serveCapped = (folder) => startProgram([folder], { env: heapOf(160) });
 
 const withYaml = (name, yaml) => `---\nname: ${name}\ndescription: x\n${yaml}\n---\n`;
 const nested = (depth, name = 'd') => `${name}/`.repeat(depth);
@@ -87,3 +88,10 @@ test.runIf(existsSync('/proc/self/io'))(
     expect(bytesRead(full) - before).toBeLessThan(2 * KIB);
   },
 );
+
+test('validate copes with a megabyte of wide tables, and still finds the link after them', async () => {
+  const table = `${'|a'.repeat(250)}|\n${'|-'.repeat(250)}|\n${'x\n'.repeat(250)}\n`;
+  const folder = tempFolder({ 'a/SKILL.md': skillText('a', { body: `${table.repeat(690)}[guide](missing.md)` }) });
+  const { stdout } = await runProgram(['validate', folder, '--format', 'json'], { env: heapOf(400) });
+  expect(JSON.parse(stdout).diagnostics).toContainEqual(expect.objectContaining({ code: 'reference-missing' }));
+});
