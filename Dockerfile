@@ -1,4 +1,4 @@
-ARG NODE_IMAGE=docker.io/library/node:26-slim
+ARG NODE_IMAGE=node:26-slim
 
 FROM ${NODE_IMAGE} AS build
 WORKDIR /app

@@ -21,9 +21,8 @@ import { listRoutes } from './routes/list.js';
 import { operationRoutes } from './routes/operations.js';
 import { signInRoutes } from './routes/sign-in.js';
 import { skillRoutes } from './routes/skill.js';
+import { makeServer, MAX_HEADER_BYTES } from './server.js';
 
-const REQUEST_TIMEOUT_MS = 30_000;
-const MAX_HEADER_BYTES = 16_384;
 const EXPOSED_HEADERS = [
   'ETag',
   'Link',
@@ -74,7 +73,7 @@ export async function buildApp(catalog: Catalog, config: Config, log: Logger): P
   const app: App = Fastify({
     genReqId: requestIdOf,
     bodyLimit: MIB,
-    requestTimeout: REQUEST_TIMEOUT_MS,
+    serverFactory: makeServer,
     exposeHeadRoutes: false,
     routerOptions: { maxParamLength: MAX_HEADER_BYTES },
     schemaController: ZOD_COMPILERS,
