@@ -6,6 +6,7 @@ export const NAME_RULE = '1 to 64 of a-z, 0-9 and single inner hyphens';
 export const REVISION_PATTERN = /^[0-9a-f]{64}$/;
 
 const FORBIDDEN_IN_PATH = /[\p{Cc}\\]/u;
+const EMPTY_OR_DOT_SEGMENT = /(?:^|\/)\.{0,2}(?:\/|$)/;
 
 export function isName(text: string): boolean {
   return text.length <= MAX_NAME_LENGTH && NAME_PATTERN.test(text);
@@ -22,7 +23,7 @@ export function hasForbiddenCharacter(path: string): boolean {
 }
 
 export function isResourcePath(path: string): boolean {
-  return !hasForbiddenCharacter(path) && path.split('/').every((part) => part !== '' && part !== '.' && part !== '..');
+  return !hasForbiddenCharacter(path) && !EMPTY_OR_DOT_SEGMENT.test(path);
 }
 
 /** The order of the strings' UTF-8 bytes. `<` compares UTF-16 units, which puts emoji before U+E000 to U+FFFF. */

@@ -206,7 +206,8 @@ function write(
 ): void {
   const response = reply.hijack().raw;
   response.writeHead(status, Object.assign(reply.getHeaders() as OutgoingHttpHeaders, headers));
-  if (body === undefined || Buffer.isBuffer(body)) return void response.end(body);
+  // Put off until the rest of the batch is worked out, so that the system calls come in one run.
+  if (body === undefined || Buffer.isBuffer(body)) return process.nextTick(() => response.end(body));
 
   if (request.method === 'HEAD' || request.raw.destroyed) {
     body.destroy();
