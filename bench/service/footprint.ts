@@ -33,7 +33,7 @@ export async function peakMemory(): Promise<string> {
   const { url, pid } = service;
   const stages: Record<string, () => Promise<unknown>> = {
     'Started, and watching': () => delay(SETTLE_MS),
-    'Then one activation under load': () => wrk({ url: `${url}/skills/${skillName(7)}` }),
+    'Then one activation under load': () => wrk({ url: `${url}/skills/${skillName(7)}` }, 3),
     'Then every skill activated': async () => {
       for (let number = 0; number < SKILLS; number++) await get(`${url}/skills/${skillName(number)}`);
     },

@@ -6,11 +6,9 @@ import { table } from '../support/figures.js';
 import { get, getJson, startService } from '../support/servers.js';
 import { makeCatalog, prose, scratchFolder, skillName } from '../support/skills.js';
 import { startFastify, startNginx } from './baselines.js';
-import { medianRates } from './wrk.js';
+import { compare } from './wrk.js';
 
 const ACTIVATION = `/skills/${skillName(7)}`;
-const rate = (perSecond: number) => perSecond.toFixed(0);
-const ratio = (part: number, whole: number) => (part / whole).toFixed(2);
 const everySkill = (count: number) => Array.from({ length: count }, (_, number) => `/skills/${skillName(number)}`);
 
 function guardedConfig(dir: string, key: string): string {
@@ -36,18 +34,18 @@ export async function hotAnswers(): Promise<string> {
 
   const rows = [];
   for (const [name, path] of Object.entries(paths)) {
-    const rates = await medianRates({
-      nginx: { url: `${nginx.url}/${name}` },
+    const { rate, ratio } = await compare({
       fastify: { url: `${fastify.url}/${name}` },
+      nginx: { url: `${nginx.url}/${name}` },
       open: { url: open.url + path },
       guarded: { url: guarded.url + path, headers: { Authorization: `Bearer ${key}` } },
     });
     rows.push([
       `${name}, ${bodies[name]!.length} bytes`,
-      ...[rates.nginx, rates.fastify, rates.open].map(rate),
-      ratio(rates.open, rates.nginx),
-      ratio(rates.open, rates.fastify),
-      ratio(rates.guarded, rates.open),
+      ...(['nginx', 'fastify', 'open'] as const).map(rate),
+      ratio('open', 'nginx'),
+      ratio('open', 'fastify'),
+      ratio('guarded', 'open'),
     ]);
   }
   await Promise.all([open, guarded, nginx, fastify].map((server) => server.stop()));
@@ -68,26 +66,30 @@ export async function otherWork(): Promise<string> {
   if (!answer.includes('<skill_content')) throw new Error(`MCP did not activate: ${answer}`);
 
   const queries = Array.from({ length: 500 }, (_, seed) => `/skills?q=${encodeURIComponent(prose(seed + 3e6, 80))}`);
-  const rates = await medianRates({
+  const loads = {
     'One activation': { url: small.url + ACTIVATION },
     'Each of 2,000 in turn, which fit in the caches': { url: small.url, paths: everySkill(2000) },
     'Each of 20,000 in turn, so that the caches miss': { url: large.url, paths: everySkill(20_000) },
     'Search of 2,000, with 500 queries in turn': { url: small.url, paths: queries },
     'activate_skill over MCP': mcp,
-  });
+  };
+  const { rate, ratio } = await compare<string>(loads);
   await Promise.all([small.stop(), large.stop()]);
   return table(
     ['Work', 'Requests/s', 'Of one activation'],
-    Object.entries(rates).map(([name, each]) => [name, rate(each), ratio(each, rates['One activation'])]),
+    Object.keys(loads).map((name) => [name, rate(name), ratio(name, 'One activation')]),
   );
 }
 
 export async function catalogSize(): Promise<string> {
   const [small, large] = [await startService(makeCatalog(1000)), await startService(makeCatalog(100_000))];
-  const rates = await medianRates({ small: { url: small.url + ACTIVATION }, large: { url: large.url + ACTIVATION } });
+  const { rate, ratio } = await compare({
+    small: { url: small.url + ACTIVATION },
+    large: { url: large.url + ACTIVATION },
+  });
   await Promise.all([small.stop(), large.stop()]);
   return table(
     ['Activations/s on 1,000 skills', 'On 100,000', 'Ratio'],
-    [[rate(rates.small), rate(rates.large), ratio(rates.large, rates.small)]],
+    [[rate('small'), rate('large'), ratio('large', 'small')]],
   );
 }

@@ -6,8 +6,9 @@ import { median } from '../support/figures.js';
 import { CLIENT_CORE } from '../support/servers.js';
 import { scratchFolder } from '../support/skills.js';
 
-const ROUNDS = 5;
-const ROUND_SECONDS = 3;
+// Many short rounds, because a shared machine's speed can change from one second to the next.
+const ROUNDS = 21;
+const WARM_UP_SECONDS = 3;
 
 export interface Load {
   url: string;
@@ -46,7 +47,7 @@ function scriptFor({ paths, headers = {}, body }: Load): string {
 }
 
 /** Fails if any request did, so that no error is counted as an answer. */
-export async function wrk(load: Load, seconds = ROUND_SECONDS): Promise<Result> {
+export async function wrk(load: Load, seconds = 1): Promise<Result> {
   writeFileSync(scriptPath, scriptFor(load));
   const flags = ['-t1', '-c32', `-d${seconds}s`, '--timeout', '30s', '-s', scriptPath];
   const { stdout } = await promisify(execFile)('taskset', [...CLIENT_CORE, 'wrk', ...flags, load.url]);
@@ -55,10 +56,21 @@ export async function wrk(load: Load, seconds = ROUND_SECONDS): Promise<Result> 
   return { perSecond, p99Ms, maxMs };
 }
 
-/** The median rate of each load. They take turns, after a round that only warms up, so that drift hits all alike. */
-export async function medianRates<Name extends string>(loads: Record<Name, Load>): Promise<Record<Name, number>> {
-  const runs = Object.entries<Load>(loads).map(([name, load]) => ({ name, load, rates: [] as number[] }));
-  for (let round = 0; round <= ROUNDS; round++)
-    for (const { load, rates } of runs) rates.push((await wrk(load)).perSecond);
-  return Object.fromEntries(runs.map(({ name, rates }) => [name, median(rates.slice(1))])) as Record<Name, number>;
+export interface Comparison<Name> {
+  /** The median rate. */
+  rate: (name: Name) => string;
+  /** The median of each round's own ratio. */
+  ratio: (part: Name, whole: Name) => string;
+}
+
+/** The loads take turns, so that drift hits all alike. */
+export async function compare<Name extends string>(loads: Record<Name, Load>): Promise<Comparison<Name>> {
+  const names = Object.keys(loads) as Name[];
+  for (const name of names) await wrk(loads[name], WARM_UP_SECONDS);
+  const rounds = Array.from({ length: ROUNDS }, () => ({}) as Record<Name, number>);
+  for (const round of rounds) for (const name of names) round[name] = (await wrk(loads[name])).perSecond;
+  return {
+    rate: (name) => median(rounds.map((round) => round[name])).toFixed(0),
+    ratio: (part, whole) => median(rounds.map((round) => round[part] / round[whole])).toFixed(2),
+  };
 }

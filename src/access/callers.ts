@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import { EVERYONE } from '../catalog/audience.js';
 import type { AccessSettings } from '../contract/config.js';
 import { CatalogError } from '../contract/errors.js';
@@ -39,6 +40,8 @@ export async function makeIdentify(access: AccessSettings | undefined): Promise<
       { id, credential: 'key', ...rules.grantFor([...SIGNED_IN, ...groups]) },
     ]),
   );
+  // Hashing a key costs a tenth of a whole request, so the headers that held a good one are remembered.
+  const byHeader = new LRUCache<string, Caller>({ max: 1000 });
   const tokens = access.oidc && new (await import('./oidc.js')).TokenVerifier(access.oidc);
 
   async function holderOf(token: string, verifier: TokenVerifier): Promise<Caller> {
@@ -48,11 +51,16 @@ export async function makeIdentify(access: AccessSettings | undefined): Promise<
 
   return (authorization) => {
     if (authorization === undefined) return anonymous;
+    const known = byHeader.get(authorization);
+    if (known) return known;
     const [, scheme, value = ''] = CREDENTIAL.exec(authorization) ?? [];
     const isBearer = scheme?.toLowerCase() === 'bearer';
     const key = isBearer ? value : passwordOf(value);
     const caller = key === '' ? undefined : byKeyHash.get(hashKey(key));
-    if (caller) return caller;
+    if (caller) {
+      byHeader.set(authorization, caller);
+      return caller;
+    }
     if (isBearer && tokens) return holderOf(value, tokens);
     throw new CatalogError(
       'unauthorized',

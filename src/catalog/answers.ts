@@ -7,6 +7,14 @@ import type { ServedSkill } from '../skill/inspect.js';
 import type { LoadedSkill } from '../skill/load.js';
 import { kindOf } from '../skill/media-type.js';
 
+// Counting is the largest part of an activation that misses the caches, and the count is small enough to keep.
+const tokenCounts = new WeakMap<ServedSkill, number>();
+
+function tokensOf(skill: ServedSkill, instructions: string): number {
+  if (!tokenCounts.has(skill)) tokenCounts.set(skill, estimateTokenCount(instructions));
+  return tokenCounts.get(skill)!;
+}
+
 export function isInvocable({ header }: ServedSkill): boolean {
   return isModelInvocable(header.frontmatter);
 }
@@ -47,7 +55,7 @@ export function activationOf(
     frontmatter: found.header.frontmatter,
     declaredTools: declaredTools(found.header.frontmatter),
     instructions,
-    tokens: estimateTokenCount(instructions),
+    tokens: tokensOf(found, instructions),
     resources: [...files.values()]
       .filter(({ path }) => path !== SKILL_FILE)
       .map((file) => ({

@@ -17,7 +17,7 @@ function bytesOfSkill(skill: LoadedSkill | Refused): number {
 
 /** What has been read of skills beyond their frontmatter. It knows nothing of names, callers or denials. */
 export class SkillStore {
-  readonly skills = new ByteCache<number, LoadedSkill | Refused>('skills', 48 * MIB, bytesOfSkill);
+  readonly skills = new ByteCache<number, LoadedSkill | Refused>('skills', 32 * MIB, bytesOfSkill);
   readonly files = new ByteCache<string, Buffer>('files', 32 * MIB, (bytes) => bytes.length);
   /** Grows with each refusal, so that a list of diagnostics can tell when it is out of date. */
   refusalCount = 0;

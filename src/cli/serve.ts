@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setFlagsFromString } from 'node:v8';
 import type { Logger } from 'pino';
 import { isLoopback } from '../access/loopback.js';
 import { Catalog } from '../catalog/catalog.js';
@@ -57,6 +58,8 @@ export async function serve(sources: string[], flags: Flags): Promise<void> {
       `${config.host} is not a loopback address, and with no access rules anyone who reaches it could read every skill. Configure access, or pass --allow-unauthenticated.`,
     );
   }
+  // On a machine with memory to spare, V8 would let the heap reach four times what is in use before collecting.
+  setFlagsFromString('--heap-growing-percent=40');
   // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
   const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { log, flush } = await openLog(config.logLevel, process.stdout);

@@ -18,7 +18,7 @@ export async function buildIndexInWorker(
   signal?.throwIfAborted();
   const workerData: WorkerOptions = { withGlossary: !hasGlossary() };
   // The parent's flags are not inherited: some, such as --input-type, stop a worker from loading a file.
-  const worker = new Worker(WORKER_FILE, { execArgv: [], workerData });
+  const worker = new Worker(WORKER_FILE, { execArgv: [], workerData, resourceLimits: { maxYoungGenerationSizeMb: 8 } });
   const stop = new AbortController();
   const stopped = new Promise<void>((resolve) => stop.signal.addEventListener('abort', () => resolve()));
   const forwardAbort = () => stop.abort(signal?.reason);

@@ -8,14 +8,17 @@ export interface SearchDocument {
   body: string;
 }
 
+/** Weights are whole steps in 16 bits. That holds 256 points, and a term among a billion documents earns about 200. */
+export const STEPS_IN_A_POINT = 256;
+
 /** A whole index as typed arrays, which move between threads without being copied. */
 export interface IndexData {
   documentCount: number;
   vocabulary: VocabularyData;
   /** The postings of term `n` run from `starts[n]` to `starts[n + 1]` in `documents` and `weights`. */
   starts: Uint32Array<ArrayBuffer>;
-  documents: Uint32Array<ArrayBuffer>;
-  weights: Float32Array<ArrayBuffer>;
+  documents: Uint16Array<ArrayBuffer> | Uint32Array<ArrayBuffer>;
+  weights: Uint16Array<ArrayBuffer>;
 }
 
 interface Hit {
@@ -81,7 +84,8 @@ export class SearchIndex {
       const number = this.vocabulary.find(term);
       if (number < 0) continue;
       const end = starts[number + 1]!;
-      for (let at = starts[number]!; at < end; at++) scores[documents[at]!]! += factor * weights[at]!;
+      const perStep = factor / STEPS_IN_A_POINT;
+      for (let at = starts[number]!; at < end; at++) scores[documents[at]!]! += perStep * weights[at]!;
     }
   }
 }

@@ -1,4 +1,5 @@
 import { withRoom } from './growth.js';
+import { pack } from './packed-numbers.js';
 import { nameTerm } from './query.js';
 import type { SearchDocument } from './ranking.js';
 import { isCjk, termOf, tokenize, wordPairs } from './tokens.js';
@@ -7,16 +8,21 @@ import { Vocabulary } from './vocabulary.js';
 export type Field = keyof SearchDocument;
 export type TermKind = 'word' | 'cjk' | 'whole-name';
 
-/** A posting's three counts share 32 bits. BM25 has levelled off long before a count reaches its ceiling. */
+export const FIELDS = ['name', 'description', 'body'] as const;
+
+/**
+ * A posting's three counts share 32 bits, with the body's lowest because most postings have no other.
+ * BM25 has levelled off long before a count reaches its ceiling.
+ */
 export const COUNT_BITS = {
-  name: { shift: 0, ceiling: 0x3f },
-  description: { shift: 6, ceiling: 0x3ff },
-  body: { shift: 16, ceiling: 0xffff },
+  body: { shift: 0, ceiling: 0xffff },
+  description: { shift: 16, ceiling: 0x3ff },
+  name: { shift: 26, ceiling: 0x3f },
 } as const;
 
 export interface CountedDocument {
-  /** Its postings end here, and start where those of the document before it end. */
-  end: number;
+  /** Each term followed by its counts, packed. */
+  postings: Uint8Array;
   /** In tokens. */
   lengths: Record<Field, number>;
   hasCjk: boolean;
@@ -27,23 +33,18 @@ export class TermCounts {
   readonly vocabulary = new Vocabulary();
   readonly kinds: TermKind[] = [];
   readonly documents: CountedDocument[] = [];
-  /** A posting is a place in these two: a term, and its counts in one document. */
-  terms = new Uint32Array(1024);
-  counts = new Uint32Array(1024);
-  postingCount = 0;
 
-  /** For each term, its latest posting plus one. */
-  private latestPosting = new Uint32Array(1024);
-  private documentStart = 0;
+  /** The terms of the document being added, and their counts by term. */
+  private held: number[] = [];
+  private counts = new Uint32Array(1024);
   /** The term of each token seen so far, since stemming costs more than looking up. */
   private readonly tokens = new Vocabulary();
   private readonly termOfToken: number[] = [];
 
   add(document: SearchDocument): void {
-    this.documentStart = this.postingCount;
     const lengths = { name: 0, description: 0, body: 0 };
     let hasCjk = false;
-    for (const field of ['name', 'description', 'body'] as const) {
+    for (const field of FIELDS) {
       const tokens = tokenize(document[field]);
       lengths[field] = tokens.length;
       for (const token of tokens) {
@@ -55,26 +56,30 @@ export class TermCounts {
       if (field !== 'body') for (const pair of wordPairs(tokens.map(termOf))) this.count(this.number(pair), field);
     }
     this.count(this.number(nameTerm(document.name), 'whole-name'), 'name');
-    this.documents.push({ end: this.postingCount, lengths, hasCjk });
+    this.documents.push({ postings: this.takePostings(), lengths, hasCjk });
   }
 
   private number(term: string, kind: TermKind = isCjk(term) ? 'cjk' : 'word'): number {
     const number = this.vocabulary.add(term);
     this.kinds[number] = kind;
-    this.latestPosting = withRoom(this.latestPosting, number + 1);
+    this.counts = withRoom(this.counts, number + 1);
     return number;
   }
 
   private count(term: number, field: Field): void {
-    let posting = this.latestPosting[term]! - 1;
-    if (posting < this.documentStart) {
-      posting = this.postingCount++;
-      this.latestPosting[term] = posting + 1;
-      this.terms = withRoom(this.terms, this.postingCount);
-      this.counts = withRoom(this.counts, this.postingCount);
-      this.terms[posting] = term;
-    }
     const { shift, ceiling } = COUNT_BITS[field];
-    if (((this.counts[posting]! >>> shift) & ceiling) < ceiling) this.counts[posting]! += 1 << shift;
+    const counts = this.counts[term]!;
+    if (counts === 0) this.held.push(term);
+    if (((counts >>> shift) & ceiling) < ceiling) this.counts[term] = counts + (1 << shift);
+  }
+
+  private takePostings(): Uint8Array {
+    const numbers: number[] = [];
+    for (const term of this.held) {
+      numbers.push(term, this.counts[term]!);
+      this.counts[term] = 0;
+    }
+    this.held = [];
+    return pack(numbers);
   }
 }

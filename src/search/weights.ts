@@ -1,5 +1,6 @@
-import type { IndexData } from './ranking.js';
-import { COUNT_BITS, type Field, type TermCounts } from './term-counts.js';
+import { forEachPair } from './packed-numbers.js';
+import { STEPS_IN_A_POINT, type IndexData } from './ranking.js';
+import { COUNT_BITS, FIELDS, type Field, type TermCounts } from './term-counts.js';
 
 /** BM25F, which pools a term's counts over the fields before they level off. */
 const POOLED = {
@@ -15,23 +16,29 @@ const SMALLEST_CJK_POPULATION = 100;
 
 /** Sorts the postings by term and scores each one, so that a query has only to add them up. */
 export function weighPostings(counted: TermCounts): IndexData {
-  const { terms, counts, kinds, postingCount } = counted;
+  const { kinds } = counted;
   const documentCount = counted.documents.length;
-  const fields = (['name', 'description', 'body'] as const).map((field) => fieldStatistics(counted, field));
-  const starts = postingStarts(counted);
+  const fields = FIELDS.map((field) => fieldStatistics(counted, field));
+  const starts = new Uint32Array(counted.vocabulary.size + 1);
+  for (const { postings } of counted.documents) {
+    forEachPair(postings, (term, counts) => {
+      starts[term + 1]!++;
+      for (const { shift, ceiling, holders } of fields) if ((counts >>> shift) & ceiling) holders[term]!++;
+    });
+  }
+  for (let term = 1; term < starts.length; term++) starts[term]! += starts[term - 1]!;
 
   // Measured against the whole of a mostly English catalog, everyday Chinese words would look rare.
   const cjkDocuments = counted.documents.filter(({ hasCjk }) => hasCjk).length;
   const cjkPopulation = Math.min(documentCount, Math.max(cjkDocuments, SMALLEST_CJK_POPULATION));
 
-  const weigh = (posting: number, document: number): number => {
-    const term = terms[posting]!;
+  const weigh = (term: number, counts: number, document: number): number => {
     if (kinds[term] === 'whole-name') return 1;
     const population = kinds[term] === 'cjk' ? cjkPopulation : documentCount;
     let pooledCount = 0;
     let separate = 0;
     for (const { shift, ceiling, boost, b, holders, relativeLengths } of fields) {
-      const count = (counts[posting]! >>> shift) & ceiling;
+      const count = (counts >>> shift) & ceiling;
       if (count === 0) continue;
       const length = relativeLengths[document]!;
       pooledCount += boost * perLength(count, length, b);
@@ -41,33 +48,25 @@ export function weighPostings(counted: TermCounts): IndexData {
     return (pooled + separate) / 2;
   };
 
-  const documents = new Uint32Array(postingCount);
-  const weights = new Float32Array(postingCount);
+  const postingCount = starts.at(-1)!;
+  const documents = documentCount <= 2 ** 16 ? new Uint16Array(postingCount) : new Uint32Array(postingCount);
+  const weights = new Uint16Array(postingCount);
   const next = starts.slice();
-  let posting = 0;
-  counted.documents.forEach(({ end }, document) => {
-    for (; posting < end; posting++) {
-      const at = next[terms[posting]!]!++;
+  counted.documents.forEach(({ postings }, document) => {
+    forEachPair(postings, (term, counts) => {
+      const at = next[term]!++;
       documents[at] = document;
-      weights[at] = weigh(posting, document);
-    }
+      // Rounded up, so that a match never scores zero.
+      weights[at] = Math.ceil(weigh(term, counts, document) * STEPS_IN_A_POINT);
+    });
   });
   return { documentCount, vocabulary: counted.vocabulary.compact(), starts, documents, weights };
 }
 
-function postingStarts({ terms, postingCount, vocabulary }: TermCounts): Uint32Array<ArrayBuffer> {
-  const starts = new Uint32Array(vocabulary.size + 1);
-  for (let posting = 0; posting < postingCount; posting++) starts[terms[posting]! + 1]!++;
-  for (let term = 0; term < vocabulary.size; term++) starts[term + 1]! += starts[term]!;
-  return starts;
-}
-
-function fieldStatistics({ terms, counts, postingCount, vocabulary, documents }: TermCounts, field: Field) {
+/** `holders` is for the caller to fill: by term, the documents that hold it in this field. */
+function fieldStatistics({ vocabulary, documents }: TermCounts, field: Field) {
   const { shift, ceiling } = COUNT_BITS[field];
   const holders = new Uint32Array(vocabulary.size);
-  for (let posting = 0; posting < postingCount; posting++) {
-    if ((counts[posting]! >>> shift) & ceiling) holders[terms[posting]!]!++;
-  }
   const meanLength = documents.reduce((sum, { lengths }) => sum + lengths[field], 0) / documents.length;
   const relativeLengths = Float64Array.from(documents, ({ lengths }) => lengths[field] / meanLength);
   return { shift, ceiling, boost: POOLED.boost[field], b: POOLED.b[field], holders, relativeLengths };

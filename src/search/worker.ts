@@ -15,6 +15,8 @@ export interface WorkerResult {
 
 const port = parentPort!;
 const { withGlossary } = workerData as WorkerOptions;
+// Read first, so that what it leaves behind is gone before the index is at its largest.
+const glossary = withGlossary ? readGlossary() : undefined;
 const counts = new TermCounts();
 
 // Each batch is acknowledged once it is counted. `null` ends the input and is answered with the result.
@@ -23,7 +25,7 @@ port.on('message', (batch: SearchDocument[] | null) => {
     for (const document of batch) counts.add(document);
     port.postMessage(null);
   } else {
-    const result: WorkerResult = { index: weighPostings(counts), glossary: withGlossary ? readGlossary() : undefined };
+    const result: WorkerResult = { index: weighPostings(counts), glossary };
     port.postMessage(result, buffersIn(result));
   }
 });
