@@ -96,7 +96,8 @@ export class FolderWatcher {
     const paths = error ? [] : events.flatMap(({ path }) => treePathOf(root, path) ?? []);
     if (paths.length > 0) this.listener.changed(paths);
     // With inotify, the folders inside a folder that was moved in stay unwatched, as does a root made anew.
-    if (error || events.some(({ type, path }) => (type === 'delete' ? path === root : holdsFolders(path))))
+    // A deletion is looked at too, because the library can drop the creation that follows right behind it.
+    if (error || events.some(({ type, path }) => holdsFolders(path) || (type === 'delete' && path === root)))
       this.renewSoon();
   }
 }
