@@ -27,7 +27,7 @@ export interface FoundSkill extends Readonly<SkillPlace> {
   /** On a last good version: the refused one that it stands in for, and the warning that says so. */
   readonly standsIn?: { refused: FoundSkill; warning: Diagnostic };
   /** Set once the skill's files are listed, so that a rescan can tell whether any has changed since. */
-  filesStamp: string | undefined;
+  filesStamp: string | Promise<string | undefined> | undefined;
 }
 
 export type ServedSkill = FoundSkill & { readonly header: SkillHeader };

@@ -28,14 +28,14 @@ export interface Refused {
   refusals: Diagnostic[];
 }
 
-const BEING_LISTED = 'being listed';
-
 async function listUnchanged(found: FoundSkill) {
-  // While the listing is under way, a rescan must not take this for a skill whose files nobody has seen.
-  found.filesStamp ??= BEING_LISTED;
-  const listing = await listFiles(found.openTree());
-  if (found.filesStamp === BEING_LISTED) found.filesStamp = listing.stamp;
-  if (found.filesStamp !== listing.stamp) throw new ChangedError();
+  const listing = listFiles(found.openTree());
+  // Set at once, or a rescan during the listing would take this for a skill whose files nobody has seen.
+  const firstStamp = (found.filesStamp ??= listing.then(
+    ({ stamp }) => (found.filesStamp = stamp),
+    () => (found.filesStamp = undefined),
+  ));
+  if ((await listing).stamp !== (await firstStamp)) throw new ChangedError();
   return listing;
 }
 

@@ -66,7 +66,7 @@ const isWithin = (visit: Visit | undefined, real: string): boolean =>
 
 async function hasSameFiles({ filesStamp, openTree }: FoundSkill): Promise<boolean> {
   try {
-    return filesStamp === undefined || filesStamp === (await listFiles(openTree())).stamp;
+    return filesStamp === undefined || (await filesStamp) === (await listFiles(openTree())).stamp;
   } catch {
     // Whatever went wrong here is met again, and reported, when the skill is read anew.
     return false;
