@@ -27,21 +27,25 @@ export class ByteCache<Key extends string | number, Value extends object> implem
     });
   }
 
+  find(key: Key): Value | undefined {
+    const known = this.#values.get(key);
+    if (known) this.hits++;
+    else this.misses++;
+    return known;
+  }
+
+  keep(key: Key, value: Value): Value {
+    this.#values.set(key, value);
+    return value;
+  }
+
   /** A hit comes back as the value itself, so that a hot path need not wait a turn. */
   get(key: Key, load: () => Value | Promise<Value>): Value | Promise<Value> {
-    const known = this.#values.get(key) ?? this.#loading.get(key);
-    if (known) {
-      this.hits++;
-      return known;
-    }
-    this.misses++;
-    const keep = (value: Value) => {
-      this.#values.set(key, value);
-      return value;
-    };
+    const known = this.#loading.get(key) ?? this.find(key);
+    if (known) return known;
     const loaded = load();
-    if (!(loaded instanceof Promise)) return keep(loaded);
-    const loading = loaded.then(keep).finally(() => this.#loading.delete(key));
+    if (!(loaded instanceof Promise)) return this.keep(key, loaded);
+    const loading = loaded.then((value) => this.keep(key, value)).finally(() => this.#loading.delete(key));
     this.#loading.set(key, loading);
     return loading;
   }

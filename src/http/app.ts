@@ -15,6 +15,7 @@ import { Metrics } from './metrics.js';
 import { pageRoutes } from './pages/routes.js';
 import { answerClientError, badUrl, sendProblem } from './problems.js';
 import { protocolRoutes } from './protocols/routes.js';
+import { Repeats } from './repeats.js';
 import { Responder } from './responder.js';
 import { docsRoutes } from './routes/docs.js';
 import { listRoutes } from './routes/list.js';
@@ -66,8 +67,9 @@ function noRoute(app: App, request: FastifyRequest, reply: FastifyReply): Catalo
 
 /** Builds the service without listening. */
 export async function buildApp(catalog: Catalog, config: Config, log: Logger): Promise<Service> {
-  const responder = new Responder(config);
-  const metrics = new Metrics(catalog, [...catalog.caches, responder.answers]);
+  const repeats = new Repeats(catalog);
+  const responder = new Responder(config, repeats);
+  const metrics = new Metrics(catalog, [...catalog.caches, responder.answers, repeats.cache]);
 
   // Fastify gets no logger: `track` writes each request's one line, and a child logger for each would cost more than the answer.
   const app: App = Fastify({
@@ -88,6 +90,7 @@ export async function buildApp(catalog: Catalog, config: Config, log: Logger): P
 
   app.decorateRequest('caller');
   app.decorateRequest('audit');
+  app.decorateRequest('repeatKey');
   app.setErrorHandler(sendProblem);
   app.addHook('onRoute', (route) => void routes.push(route));
   app.addHook('onRequest', (request, reply, done) => {
@@ -107,9 +110,13 @@ export async function buildApp(catalog: Catalog, config: Config, log: Logger): P
   }
   const guard = await makeGuard(app, config);
   app.addHook('onRequest', (request, reply, done) => {
-    const admitting = guard(request, reply, request.routeOptions.config);
-    // Answered here so that an unknown route's body is never parsed.
-    const proceed = () => done(request.is404 ? noRoute(app, request, reply) : undefined);
+    const route = request.routeOptions.config;
+    const admitting = guard(request, reply, route);
+    const proceed = () => {
+      // Answered here so that an unknown route's body is never parsed.
+      if (request.is404) done(noRoute(app, request, reply));
+      else if (!route.isRepeatable || !repeats.answer(request, reply)) done();
+    };
     if (admitting) admitting.then(proceed, done);
     else proceed();
   });

@@ -41,11 +41,15 @@ declare module 'fastify' {
     /** Set on every route that is not open. */
     caller: Caller;
     audit: Audit;
+    /** Set when the answer is worth keeping for a repeat of the request. */
+    repeatKey: string | undefined;
   }
 
   interface FastifyContextConfig {
     /** A route that says nothing is guarded. */
     access?: 'open' | 'operator';
+    /** The answer depends only on the caller's view, the URL, `Accept` and `Accept-Encoding`. */
+    isRepeatable?: true;
     /** Whether a request is spared the rate limit. */
     isUnlimited?: (request: FastifyRequest) => boolean;
   }

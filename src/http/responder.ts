@@ -1,5 +1,4 @@
 import type { OutgoingHttpHeaders } from 'node:http';
-import type { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import type { FastifyReply, FastifyRequest } from 'fastify';
@@ -12,6 +11,8 @@ import { sha256 } from '../skill/digest.js';
 import { KIB, MIB } from '../skill/limits.js';
 import type { LoadedSkill, SkillFile } from '../skill/load.js';
 import { isNotModified, requestedRange } from './conditions.js';
+import type { Repeats } from './repeats.js';
+import { write, writeEncoded, type Encoded } from './write.js';
 
 const COMPRESS_FROM_BYTES = 2 * KIB;
 const compress = promisify(gzip);
@@ -20,12 +21,6 @@ export interface Answer {
   type: string;
   body: string;
   headers?: Record<string, string>;
-}
-
-interface Encoded {
-  etag: string;
-  body: Buffer;
-  headers: OutgoingHttpHeaders;
 }
 
 interface Prepared {
@@ -70,7 +65,10 @@ export class Responder {
   readonly #pinned: string;
   readonly #varyOnCaller: string[];
 
-  constructor({ access, corsOrigins }: Config) {
+  constructor(
+    { access, corsOrigins }: Config,
+    private readonly repeats: Repeats,
+  ) {
     this.#unpinned = access ? 'private, no-cache' : 'no-cache';
     // Five minutes and not for ever, so that denying a revision takes hold.
     this.#pinned = access ? 'private, max-age=300' : 'max-age=300';
@@ -120,13 +118,9 @@ export class Responder {
       file.mediaType.startsWith('text/') && file.looksLikeText ? `${file.mediaType}; charset=utf-8` : file.mediaType;
     headers['content-length'] = range ? range.end + 1 - range.start : file.size;
     if (range) headers['content-range'] = `bytes ${range.start}-${range.end}/${file.size}`;
-    write(
-      request,
-      reply,
-      range ? 206 : 200,
-      headers,
-      request.method === 'HEAD' ? undefined : await reader.contentOf(file, range),
-    );
+    const body = request.method === 'HEAD' ? undefined : await reader.contentOf(file, range);
+    if (!range && Buffer.isBuffer(body)) this.#sendWhole(request, reply, { etag, body, headers });
+    else write(request, reply, range ? 206 : 200, headers, body);
   }
 
   /** Call this inside `reader.withSkill`. */
@@ -180,44 +174,12 @@ export class Responder {
 
   #sendPrepared(request: FastifyRequest, reply: FastifyReply, prepared: Prepared): void | Promise<void> {
     if (prepared.plain.body.length < COMPRESS_FROM_BYTES || !wantsGzip(request))
-      return writeEncoded(request, reply, prepared.plain);
-    return (prepared.gzipped ??= gzipped(prepared.plain)).then((encoded) => writeEncoded(request, reply, encoded));
+      return this.#sendWhole(request, reply, prepared.plain);
+    return (prepared.gzipped ??= gzipped(prepared.plain)).then((encoded) => this.#sendWhole(request, reply, encoded));
   }
-}
 
-function writeEncoded(request: FastifyRequest, reply: FastifyReply, { etag, body, headers }: Encoded): void {
-  if (request.method === 'POST' || !isNotModified(request.headers, etag))
-    return write(request, reply, 200, headers, body);
-  write(
-    request,
-    reply,
-    304,
-    Object.fromEntries(Object.entries(headers).filter(([name]) => !name.startsWith('content-'))),
-  );
-}
-
-/** Goes straight to Node's response: these bytes need none of Fastify's serialising, and its errors come too late for a stream. */
-function write(
-  request: FastifyRequest,
-  reply: FastifyReply,
-  status: number,
-  headers: OutgoingHttpHeaders,
-  body?: Buffer | Readable,
-): void {
-  const response = reply.hijack().raw;
-  response.writeHead(status, Object.assign(reply.getHeaders() as OutgoingHttpHeaders, headers));
-  // Put off until the rest of the batch is worked out, so that the system calls come in one run.
-  if (body === undefined || Buffer.isBuffer(body)) return process.nextTick(() => response.end(body));
-
-  if (request.method === 'HEAD' || request.raw.destroyed) {
-    body.destroy();
-    return void response.end();
+  #sendWhole(request: FastifyRequest, reply: FastifyReply, encoded: Encoded): void {
+    this.repeats.keep(request, encoded);
+    writeEncoded(request, reply, encoded);
   }
-  // The request closes when its connection does, even if its answer was still queued behind another.
-  request.raw.once('close', () => body.destroy());
-  body.on('error', (error) => {
-    request.audit.fault = error;
-    response.destroy();
-  });
-  body.pipe(response);
 }

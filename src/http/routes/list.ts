@@ -65,6 +65,7 @@ export async function listRoutes(app: App, services: Services): Promise<void> {
   app.route({
     method: READ,
     url: '/skills',
+    config: { isRepeatable: true },
     schema: {
       operationId: 'listSkills',
       summary: 'Discover: list or search skills',

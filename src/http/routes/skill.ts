@@ -64,6 +64,7 @@ export async function skillRoutes(app: App, services: Services): Promise<void> {
   app.route({
     method: READ,
     url: '/skills/:name',
+    config: { isRepeatable: true },
     schema: {
       operationId: 'activateSkill',
       summary: 'Activate: get a skill’s instructions',
@@ -99,6 +100,7 @@ export async function skillRoutes(app: App, services: Services): Promise<void> {
     method: READ,
     url: '/skills/:name/resources/*',
     config: {
+      isRepeatable: true,
       isUnlimited: (request) =>
         isInstallerDownload(request) && (request.params as z.output<typeof fileParams>)['*'] === SKILL_FILE,
     },
