@@ -5,6 +5,8 @@ const limits = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { ti
 
 export default defineConfig({
   test: {
+    // Tests spend much of their time waiting for git and for sockets.
+    maxWorkers: '100%',
     projects: [
       { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/system/**'], ...limits } },
       { test: { name: 'system', include: ['test/system/**/*.test.ts'], ...limits, testTimeout: 180_000 } },
