@@ -1,5 +1,4 @@
 import Fastify, { type FastifyReply, type FastifyRequest, type FastifyServerOptions, type RouteOptions } from 'fastify';
-import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { Logger } from 'pino';
 import type { z } from 'zod';
 import type { Catalog } from '../catalog/catalog.js';
@@ -9,7 +8,7 @@ import { describeIssues } from '../contract/requests.js';
 import { MIB } from '../skill/limits.js';
 import { NO_ROUTE, requestIdOf, track } from './audit.js';
 import { Connections } from './connections.js';
-import type { App, Services } from './context.js';
+import type { App, Services, ZodTypeProvider } from './context.js';
 import { makeGuard } from './guard.js';
 import { Metrics } from './metrics.js';
 import { pageRoutes } from './pages/routes.js';

@@ -2,18 +2,24 @@ import type {
   FastifyBaseLogger,
   FastifyInstance,
   FastifyRequest,
+  FastifyTypeProvider,
   RawReplyDefaultExpression,
   RawRequestDefaultExpression,
   RawServerDefault,
 } from 'fastify';
-import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 import type { Logger } from 'pino';
+import type { z } from 'zod';
 import type { Caller } from '../access/callers.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Reader } from '../catalog/reader.js';
 import type { Config } from '../contract/config.js';
 import type { Audit } from './audit.js';
 import type { Responder } from './responder.js';
+
+/** Types a handler's request from the zod schemas of its route. */
+export interface ZodTypeProvider extends FastifyTypeProvider {
+  validator: this['schema'] extends z.ZodType ? z.output<this['schema']> : unknown;
+}
 
 export type App = FastifyInstance<
   RawServerDefault,
