@@ -89,6 +89,19 @@ test('folders that are replaced again and again stay watched, and so does anothe
   await other.untilListed('after');
 });
 
+test('two sources on one folder both stay live, and one outlives the other', async () => {
+  const dir = tempFolder(version('one', 'ops/a'));
+  const [first, second] = [await watch(dir), await watch(dir)];
+  await delay(600);
+  renameSync(join(dir, 'ops'), join(dir, 'moved'));
+  await delay(600);
+  writeFiles(dir, version('two', 'moved/a'));
+  for (const service of [first, second]) await service.untilListed('two');
+  await first.stop();
+  writeFiles(dir, version('three', 'moved/a'));
+  await second.untilListed('three');
+});
+
 test('a root link that is swapped, as git-sync does, is followed and watched', async () => {
   const top = tempFolder({ ...version('one', 'first/skills/a'), ...version('two', 'second/skills/a') });
   symlinkSync('first', join(top, 'current'));

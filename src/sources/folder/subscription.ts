@@ -12,19 +12,27 @@ const FOLDER_VANISHED = /No such file or directory|Not a directory/;
 
 export interface Subscriber {
   hear: SubscribeCallback;
+  /** The watch has begun anew, or failed to, and events before that may have been missed. */
+  renewed(): void;
   /** The watch has ended or could not begin, and another try may work. */
   lost(): void;
   failed(reason: string): void;
 }
 
-const active = new Map<Subscriber, AsyncSubscription>();
+const rootsBySubscriber = new Map<Subscriber, string>();
+/** Subscribers to one folder share a watch, since the library would not walk it again while any other lasted. */
+const watchesByRoot = new Map<string, AsyncSubscription>();
 let lastStep: Promise<unknown> = Promise.resolve();
 
-async function end(subscriber: Subscriber): Promise<boolean> {
-  const subscription = active.get(subscriber);
-  active.delete(subscriber);
+function tell(root: string, act: (subscriber: Subscriber) => void): void {
+  for (const [subscriber, watched] of rootsBySubscriber) if (watched === root) act(subscriber);
+}
+
+async function end(root: string): Promise<boolean> {
+  const watch = watchesByRoot.get(root);
+  watchesByRoot.delete(root);
   try {
-    await subscription?.unsubscribe();
+    await watch?.unsubscribe();
     return true;
   } catch {
     return false;
@@ -37,9 +45,9 @@ async function end(subscriber: Subscriber): Promise<boolean> {
  * watch ends cleanly.
  */
 async function resetLibrary(): Promise<void> {
-  for (const other of [...active.keys()]) {
-    await end(other);
-    other.lost();
+  for (const root of [...watchesByRoot.keys()]) {
+    await end(root);
+    tell(root, (subscriber) => subscriber.lost());
   }
   await parcel
     .subscribe(SMALL_FOLDER, () => undefined, OPTIONS)
@@ -47,16 +55,25 @@ async function resetLibrary(): Promise<void> {
     .catch(() => undefined);
 }
 
-async function replace(subscriber: Subscriber, root: string | undefined): Promise<void> {
-  if (!(await end(subscriber))) await resetLibrary();
-  if (root === undefined) return;
+async function begin(root: string): Promise<void> {
   try {
-    active.set(subscriber, await parcel.subscribe(root, subscriber.hear, OPTIONS));
+    const hear: SubscribeCallback = (error, events) => tell(root, (subscriber) => subscriber.hear(error, events));
+    watchesByRoot.set(root, await parcel.subscribe(root, hear, OPTIONS));
   } catch (error) {
-    if (!FOLDER_VANISHED.test(messageOf(error))) return subscriber.failed(messageOf(error));
-    await resetLibrary();
-    subscriber.lost();
+    const isPassing = FOLDER_VANISHED.test(messageOf(error));
+    if (isPassing) await resetLibrary();
+    tell(root, (subscriber) => (isPassing ? subscriber.lost() : subscriber.failed(messageOf(error))));
   }
+  tell(root, (subscriber) => subscriber.renewed());
+}
+
+async function replace(subscriber: Subscriber, root: string | undefined): Promise<void> {
+  if (root === undefined) rootsBySubscriber.delete(subscriber);
+  else rootsBySubscriber.set(subscriber, root);
+  const wanted = new Set(rootsBySubscriber.values());
+  for (const watched of [...watchesByRoot.keys()])
+    if ((watched === root || !wanted.has(watched)) && !(await end(watched))) await resetLibrary();
+  if (root !== undefined) await begin(root);
 }
 
 /** Ends the subscriber's watch, and begins a new one unless `root` is undefined. It never rejects. */

@@ -43,6 +43,7 @@ export class FolderWatcher {
   #isClosed = false;
   readonly #subscriber: Subscriber = {
     hear: (error, events) => this.#hear(error, events),
+    renewed: () => this.#isClosed || this.listener.missed(),
     lost: () => this.renewSoon(),
     failed: (reason) => this.listener.failed(reason),
   };
@@ -60,7 +61,7 @@ export class FolderWatcher {
   renewSoon(): void {
     this.#renewTimer ??= setTimeout(() => {
       this.#renewTimer = undefined;
-      void this.#renew();
+      this.#renew();
     }, RENEW_DELAY_MS).unref();
   }
 
@@ -81,13 +82,11 @@ export class FolderWatcher {
     if (root?.identity === this.#root?.identity) return;
     if (this.#root) this.listener.missed();
     this.#root = root;
-    void this.#renew();
+    this.#renew();
   }
 
-  async #renew(): Promise<void> {
-    if (this.#isClosed) return;
-    await resubscribe(this.#subscriber, this.#root?.path);
-    if (this.#root && !this.#isClosed) this.listener.missed();
+  #renew(): void {
+    if (!this.#isClosed) void resubscribe(this.#subscriber, this.#root?.path);
   }
 
   #hear(error: Error | null, events: Event[]): void {
