@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { z } from 'zod';
 import { configSchema, type Config } from '../contract/config.js';
@@ -67,6 +68,8 @@ export function resolveConfig(
         'With access, sources come from the config file only, so that its rules name fixed ids. List them under "sources".',
       );
     }
+    if (sourceArguments.length === 0 && !existsSync('./skills'))
+      throw new UsageError('There is no folder ./skills. Name the folder of your skills, or "." for this one.');
     settings.sources = sourcesFromArguments(sourceArguments.length > 0 ? sourceArguments : ['./skills']);
     origins.set('sources', 'a source on the command line');
   }

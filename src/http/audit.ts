@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { IncomingMessage } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Logger } from 'pino';
 import type { ErrorCode } from '../contract/error-codes.js';
@@ -50,6 +50,14 @@ export interface Recorder {
   record(route: string, status: number, elapsedMs: number, audit: Audit): void;
 }
 
+function onceEnded({ socket }: IncomingMessage, response: ServerResponse, ended: () => void): void {
+  response.on('close', ended);
+  if (response.socket) return;
+  // A pipelined answer that is still waiting for its turn does not hear its connection close.
+  socket.setMaxListeners(0).once('close', ended);
+  response.once('socket', () => socket.off('close', ended));
+}
+
 /** Gives a request its id header now, and its one log line when its answer ends or is cut off. */
 export function track(
   request: FastifyRequest,
@@ -64,7 +72,7 @@ export function track(
   reply.header('x-request-id', request.id);
   reply.header('x-content-type-options', 'nosniff');
 
-  response.on('close', () => {
+  onceEnded(request.raw, response, () => {
     const elapsed = performance.now() - started;
     // 499 is nginx's mark for a caller who left before any answer.
     const status = response.headersSent ? response.statusCode : 499;

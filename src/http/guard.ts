@@ -86,6 +86,8 @@ export async function makeGuard(app: App, config: Config): Promise<Guard> {
   }
 
   return (request, reply, route) => {
+    if (request.headers.host === undefined && request.raw.httpVersion === '1.1')
+      throw new CatalogError('invalid_request', 'Host: must be sent with HTTP/1.1');
     checkHost?.(request);
     if (route.access === 'open') return;
     const caller = identify(request.headers.authorization);

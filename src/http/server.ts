@@ -23,8 +23,12 @@ function inBatches(handle: RequestListener): RequestListener {
 }
 
 export function makeServer(handle: RequestListener): Server {
-  return createServer(
-    { maxHeaderSize: MAX_HEADER_BYTES, requestTimeout: REQUEST_TIMEOUT_MS, keepAliveTimeout: KEEP_ALIVE_MS },
-    inBatches(handle),
-  );
+  const listener = inBatches(handle);
+  const options = {
+    maxHeaderSize: MAX_HEADER_BYTES,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+  };
+  // Node itself would answer a missing Host or an unknown Expect, with no problem body and no log line.
+  return createServer({ ...options, requireHostHeader: false }, listener).on('checkExpectation', listener);
 }

@@ -63,7 +63,9 @@ test('headers hold 16 KiB, and what is not HTTP gets a problem too', async () =>
     status: 431,
     code: 'too_large',
   });
-  const socket = connect(Number(new URL(url).port), '127.0.0.1');
-  socket.write('NOT HTTP\r\n\r\n');
-  expect(await readAll(socket)).toMatch(/^HTTP\/1.1 400 .*"code":"invalid_request"/s);
+  for (const request of ['NOT HTTP', 'GET /skills HTTP/1.1\r\nConnection: close']) {
+    const socket = connect(Number(new URL(url).port), '127.0.0.1');
+    socket.write(`${request}\r\n\r\n`);
+    expect(await readAll(socket)).toMatch(/^HTTP\/1.1 400 .*"code":"invalid_request"/s);
+  }
 });

@@ -10,7 +10,7 @@ import { Connections } from '../../src/http/connections.js';
 import { skillsNamed, skillText, tempFolder } from '../support/files.js';
 import { makeRepository } from '../support/git.js';
 import { startProgram } from '../support/program.js';
-import { beginDownload, send } from '../support/service.js';
+import { beginDownload, send, serveFiles } from '../support/service.js';
 
 const LARGE = { ...skillsNamed('a'), 'a/large.bin': Buffer.alloc(48_000_000, 'x') };
 const LARGE_PATH = '/skills/a/resources/large.bin';
@@ -47,6 +47,20 @@ describe.runIf(existsSync('/proc/self/fd'))('aborted downloads', () => {
     await expect.poll(() => held(program)).toBeLessThanOrEqual(before);
     await expect.poll(() => program.logs().filter(({ aborted }) => aborted)).toHaveLength(10);
   });
+});
+
+test('pipelined requests are each logged once, answered or not', async () => {
+  const { url, logs } = await serveFiles(LARGE);
+  const socket = connect(Number(new URL(url).port), '127.0.0.1');
+  const paths = ['/skills', '/skills/a', LARGE_PATH, LARGE_PATH, '/skills/a'];
+  socket.write(
+    paths.map((path, index) => `GET ${path} HTTP/1.1\r\nHost: localhost\r\nX-Request-Id: ${index}\r\n\r\n`).join(''),
+  );
+  const outcomes = () =>
+    logs.filter(({ route }) => route).map(({ requestId, aborted = false }) => `${requestId} ${aborted}`);
+  await expect.poll(outcomes).toHaveLength(2);
+  socket.destroy();
+  await expect.poll(() => outcomes().sort()).toEqual(['0 false', '1 false', '2 true', '3 true', '4 true']);
 });
 
 test('an answer that makes no progress is dropped, and one that is still being worked out is not', async () => {
