@@ -38,18 +38,15 @@ it('goes on through many matches without losing or repeating one', async () => {
   expect(numbers).toEqual(Array.from({ length: 5000 }, (_, index) => index + 1));
 });
 
-it('turns any link into a name and paths with no dot segment, or refuses it', () => {
-  const links = fc.string({ unit: fc.constantFrom('..', '.', '/', '/', '\\', '#', '%2e', '%2F', '%', 'a', 'B') });
+it('turns any link into a name and paths with no dot segment', () => {
+  const links = fc.string({ unit: fc.constantFrom('..', '.', '/', '/', '\\', '#', '?', '%2e', '%2F', '%', 'a', 'B') });
   fc.assert(
     fc.property(links, (written) => {
-      let link;
-      try {
-        link = readLink('own', written);
-      } catch (error) {
-        return void expect(error.code).toBe('invalid_path');
-      }
-      expect(isName(link.name)).toBe(true);
-      for (const path of link.paths) expect(path).not.toMatch(/(^|\/)\.\.?(\/|$)|^\/|\/\/|\/$|\\/);
+      const { own, sibling = own } = readLink('own', written);
+      expect(own.name).toBe('own');
+      expect(isName(sibling.name)).toBe(true);
+      for (const path of [...own.paths, ...sibling.paths])
+        expect(path).not.toMatch(/(^|\/)\.\.?(\/|$)|^\/|\/\/|\/$|\\/);
     }),
     RUNS,
   );

@@ -47,7 +47,14 @@ describe.each([
   it('take names and empty arguments as models write them', async () => {
     const service = await serveFiles(GUIDED);
     const { text } = await service.get('/skills/guided?format=prompt');
-    for (const name of ['guided', 'plugin:guided', '/guided', ' Guided '])
+    for (const name of [
+      'guided',
+      'plugin:guided',
+      '/guided',
+      ' Guided ',
+      '/skills/guided',
+      `${service.url}/skills/guided`,
+    ])
       expect(await toolsOf(service).activate({ name, source: null, revision: '' })).toBe(text);
   });
 
@@ -61,12 +68,31 @@ describe.each([
     expect(await read('../sibling/a.md#top')).toBe('Theirs');
   });
 
+  it('follow links as reference files write them, with another skill first', async () => {
+    const { read } = await toolsFor({
+      'guided/scripts/run.sh': 'Run',
+      'guided/sibling/a.md': 'Ours',
+      'guided/sibling/b.md': 'Only ours',
+      'guided/references/api/calls.md': 'Calls',
+      'guided/C': 'Plain',
+    });
+    for (const path of ['../scripts/run.sh', '../../scripts/run.sh#L1']) expect(await read(path)).toBe('Run');
+    expect(await read('../SKILL.md')).toContain('name: guided');
+    expect(await read('../../sibling/SKILL.md')).toContain('name: sibling');
+    expect(await read('../sibling/a.md')).toBe('Theirs');
+    expect(await read('../sibling/b.md')).toBe('Only ours');
+    expect(await read('../api/calls.md')).toContain('Did you mean: references/api/calls.md');
+    for (const end of ['#input/output', '?plain=1', '?plain=1#L2'])
+      expect(await read(`references/guide.md${end}`)).toBe('Guide');
+    expect(await read('C#/gone.md')).toContain('resource_not_found');
+  });
+
   it('say what to do next after a failure', async () => {
     const { activate, read } = await toolsFor({ 'outside.txt': 'secret', 'guided/.env': 'secret' });
     expect(await activate({ name: 'guidd' })).toMatch(/Did you mean: guided\n.*search_skills/);
     expect(await activate({ name: 7 })).toMatch(/invalid_request.*name: /);
     expect(await read('Guide.md#part')).toContain('Did you mean: references/guide.md');
-    expect(await read('../references/guide.md')).toContain('leave out "../"');
+    expect(await read('../../etc/passwd')).toMatch(/^Error \(skill_not_found\).*Nor has "guided"/);
     expect(await read('SKILL.md', { offset: -1 })).toMatch(/invalid_request.*offset: /);
     for (const path of ['../outside.txt', '../../outside.txt', '%2e%2e/outside.txt', '.env', 'a\0b', '\ud800'])
       expect(await read(path)).toMatch(/^Error \((invalid_path|resource_not_found)\)/);
@@ -137,6 +163,7 @@ describe.each([
     expect(await read('../sibling/a.md', { source: 'preview', revision: '0'.repeat(64) })).toBe('Theirs');
     expect(await read('../draft/a.md', { source: 'preview' })).toBe('Draft');
     expect(await read('../draft/a.md')).toContain('skill_not_found');
+    expect(await read('a.md', { name: '/skills/draft?source=preview' })).toBe('Draft');
   });
 });
 
@@ -150,6 +177,7 @@ describe('one set of skillTools', () => {
     await service.change('team', NEWER);
     expect(await read('references/guide.md')).toBe('Guide');
     expect(await read('references/guide.md', { source: 'team' })).toBe('Guide');
+    expect(await read('../references/guide.md')).toBe('Guide');
     expect(await read('.')).not.toContain('added.md');
     expect(await overClient(service).read('references/guide.md')).toBe('Newer guide');
     await activate({ name: 'guided' });

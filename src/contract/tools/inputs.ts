@@ -55,9 +55,18 @@ function plainName(written: string): string {
     .toLowerCase();
 }
 
+/** A search result also gives a location, `…/skills/<name>?source=<id>`, which models pass as the name. */
+function skillIn(written: string): Record<string, string> {
+  const [, name = written, query] = /(?:^|\/)skills\/([^/?]+)\/?(\?[^/]*)?$/.exec(written.trim()) ?? [];
+  const pin = [...new URLSearchParams(query)].filter(([key]) => key === 'source' || key === 'revision');
+  return { ...Object.fromEntries(pin), name: plainName(name) };
+}
+
 /** Models fill a parameter that they have no use for with null or an empty string. */
 export function argumentsOf<Schema extends z.ZodObject>(schema: Schema, input: unknown): z.output<Schema> {
   const given = checked(z.record(z.string(), z.unknown(), 'The arguments must be an object.'), input ?? {});
   const filled = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null && value !== ''));
-  return checked(schema, typeof filled.name === 'string' ? { ...filled, name: plainName(filled.name) } : filled);
+  if (typeof filled.name !== 'string') return checked(schema, filled);
+  const { name, ...pin } = skillIn(filled.name);
+  return checked(schema, { ...pin, ...filled, name });
 }

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
-import { CatalogError } from '../errors.js';
 import { isName } from '../names.js';
 
 export interface Link {
@@ -9,23 +8,35 @@ export interface Link {
   paths: string[];
 }
 
-function resolve(name: string, written: string): { name: string; path: string } | undefined {
-  const parts = posix
+interface Readings {
+  /** The skill that `../<skill>/` names, if the link has that form. */
+  sibling?: Link;
+  /** The link without its leading `../`, which is what it means in a file below the skill's folder. */
+  own: Link;
+}
+
+function partsOf(written: string): string[] {
+  return posix
     .normalize(`./${written.replaceAll('\\', '/')}`)
     .split('/')
     .filter((part) => part !== '' && part !== '.');
-  if (parts[0] !== '..') return { name, path: parts.join('/') };
-  const [, sibling = '', ...rest] = parts;
-  return isName(sibling) ? { name: sibling, path: rest.join('/') } : undefined;
 }
 
 /** Reads a path as a skill's Markdown writes it. `../<skill>/` only ever changes the name that is looked up. */
-export function readLink(name: string, written: string): Link {
+export function readLink(name: string, written: string): Readings {
   const text = written.toWellFormed();
-  const bare = text.replace(/#[^#/]*$/, '');
-  const [exact, ...looser] = [text, bare, unescape(bare)].map((each) => resolve(name, each));
-  const first = exact ?? looser[0];
-  if (!first) throw new CatalogError('invalid_path', 'The path leads out of the skill, and not into another one.');
-  const paths = [first, ...looser].flatMap((reading) => (reading?.name === first.name ? reading.path : []));
-  return { name: first.name, paths: [...new Set(paths)] };
+  // A slash may follow a "#" only after an extension, so that "C#/gone.md" is never taken for "C".
+  const bare = [text.replace(/#[^#/]*$/, ''), text.replace(/(\.\w+)[?#].*$|[?#][^/]*$/s, '$1')];
+  const spellings = [text, ...bare, ...bare.map((each) => unescape(each))].map(partsOf);
+  const below = spellings.map((parts) => parts.filter((part) => part !== '..'));
+  const linkTo = (skill: string, paths: string[][]) => ({
+    name: skill,
+    paths: [...new Set(paths.map((parts) => parts.join('/')))],
+  });
+
+  const own = linkTo(name, below);
+  const other = below.find(([first = ''], at) => spellings[at]![0] === '..' && isName(first))?.[0];
+  if (other === undefined) return { own };
+  const inOther = below.filter(([first]) => first === other).map((parts) => parts.slice(1));
+  return { sibling: linkTo(other, inOther), own };
 }

@@ -67,20 +67,31 @@ async function readIn(conversation: Conversation, { name, paths }: Link, given: 
   throw missing;
 }
 
-export async function readSkillResource(request: Request, conversation: Conversation): Promise<string> {
-  const link = readLink(request.name, request.path);
+function readSibling(conversation: Conversation, link: Link, request: Request): Promise<string> {
   if (link.name === request.name) return readIn(conversation, link, request, request);
-
   // The pin is the first skill's. Its source is only a second try, for siblings in a source that is unlisted.
   const { source } = recall(conversation, request.name, request) ?? request;
-  try {
-    return await readIn(conversation, link, {}, request).catch((error: unknown) => {
-      if (source === undefined || !hasCode(error, 'skill_not_found')) throw error;
-      return readIn(conversation, link, { source }, request);
+  return readIn(conversation, link, {}, request).catch((error: unknown) => {
+    if (source === undefined || !hasCode(error, 'skill_not_found')) throw error;
+    return readIn(conversation, link, { source }, request);
+  });
+}
+
+export async function readSkillResource(request: Request, conversation: Conversation): Promise<string> {
+  const { sibling, own } = readLink(request.name, request.path);
+  const readOwn = () => readIn(conversation, own, request, request);
+  if (!sibling) return readOwn();
+
+  return readSibling(conversation, sibling, request).catch(async (error: unknown) => {
+    if (!hasCode(error, 'skill_not_found') && !hasCode(error, 'resource_not_found')) throw error;
+    return readOwn().catch((ownError: unknown) => {
+      if (!hasCode(ownError, 'resource_not_found')) throw ownError;
+      // A link from a file two folders down starts in a folder that only the model knows.
+      const deeper = ownError.suggestions?.filter((file) => own.paths.some((path) => file.endsWith(`/${path}`)));
+      if (deeper?.length) throw new CatalogError(ownError.code, ownError.message, { suggestions: deeper });
+      if (error.code !== 'skill_not_found') throw error;
+      const hint = `Nor has "${request.name}" such a file. A path starts at the skill’s folder.`;
+      throw new CatalogError(error.code, `${error.message} ${hint}`, error);
     });
-  } catch (error) {
-    if (!hasCode(error, 'skill_not_found')) throw error;
-    const hint = `A path starts at the skill’s folder, so leave out "../" for a file of "${request.name}" itself.`;
-    throw new CatalogError(error.code, `${error.message} ${hint}`, error);
-  }
+  });
 }
