@@ -88,7 +88,7 @@ test('only operators see the state of sources', async () => {
 test('the installer, which sends no key, is offered only where it would get the skill on the page', async () => {
   const { get } = await serveTwoSources();
   const first = async (name) => commandsOn((await get(`/ui/skills/${name}`, signedInAs('staff'))).text)[0];
-  expect(await first('open-shared?source=team')).toBe('npx skills add https://example.com/skills/open-shared');
+  expect(await first('open-shared?source=team')).toBe('npx skills@1.7.1 add https://example.com/skills/open-shared');
   for (const name of ['open-shared', 'secret-plan'])
     expect(await first(name)).toContain('curl -fsS -H "Authorization: Bearer $KEY"');
 });
@@ -97,6 +97,6 @@ test('a shadowed skill is installed through its source', async () => {
   const sources = ['first', 'second'].map((id) => ({ id, dir: tempFolder(OPEN) }));
   const { get, url } = await startService({ sources });
   expect(commandsOn((await get('/ui/skills/open-plan?source=second')).text)[0]).toBe(
-    `npx skills add ${url}/sources/second --skill open-plan`,
+    `npx skills@1.7.1 add ${url}/sources/second --skill open-plan`,
   );
 });

@@ -61,7 +61,7 @@ test('commands quote their URLs', async () => {
   const { html } = await pageOf({}, {}, { baseUrl: "https://example.com/it's$(here)" });
   const base = String.raw`'https://example.com/it'\''s$(here)`;
   expect(commandsOn(html)).toEqual([
-    `npx skills add ${base}/skills/demo'`,
+    `npx skills@1.7.1 add ${base}/skills/demo'`,
     `curl -fsS ${base}/skills/demo?format=markdown'`,
     expect.stringContaining(`-o demo.zip ${base}/skills/demo/archive.zip?source=local&revision=`),
   ]);

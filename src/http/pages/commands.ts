@@ -9,6 +9,9 @@ import type { Services } from '../context.js';
 import { publicBase } from '../origin.js';
 import type { Visit } from './document.js';
 
+// On Node 20, npx resolves the bare name to an old release, which installs the whole catalog.
+const INSTALLER = 'skills@1.7.1';
+
 export interface Command {
   label: string;
   line: string;
@@ -43,7 +46,7 @@ export async function commandsFor(
   const archive = archiveUrl(base, name, { source: skill.found.source, revision: skill.revision });
   const installer = !(await obstacleToV2(skill, reader)) && installerArguments(services, base, skill);
   return [
-    ...(installer ? [{ label: 'Install for your agents', line: `npx skills add ${installer}` }] : []),
+    ...(installer ? [{ label: 'Install for your agents', line: `npx ${INSTALLER} add ${installer}` }] : []),
     { label: 'Print the instructions', line: `${curl} ${shellWord(instructions)}` },
     {
       label: 'Unpack this exact revision',
