@@ -1,5 +1,7 @@
 import { byteOrder } from '../contract/names.js';
-import { termOf, tokenize } from '../search/tokens.js';
+import { isCjk, termOf, tokenize } from '../search/tokens.js';
+import { CHINESE_FRAME, GENERIC_CHINESE, GENERIC_TERMS } from './word-lists.js';
+import { SENTENCE_END } from './wording.js';
 
 interface Described {
   name: string;
@@ -11,10 +13,15 @@ interface Entry<Skill> {
   terms: Set<string>;
   /** Those of the first sentence. Later ones often name a neighbour, to say what the skill is not for. */
   lead: Set<string>;
-  /** The terms of the first sentence that are also in the skill's name. */
+  /** The terms of the first sentence that are also in the skill's name, whole or cut short as "prod" is. */
   subject: string[];
   /** Proper names and numbers. */
   names: string[];
+  /** The specific terms of the first sentence that come more than once in the description. */
+  repeated: string[];
+  /** The terms of the first sentence that stand only before its "to", and only after it. */
+  from: string[];
+  to: string[];
 }
 
 /** Shared terms over all terms of the two descriptions. */
@@ -25,20 +32,51 @@ const MOST_PER_KEY = 8;
 
 const PROPER_NAME = /(?<=[\p{L},] |[(/\p{sc=Han}])\p{Lu}[\p{Lu}\p{Ll}\p{N}]*|\b\w*\d\w*/gu;
 
-const SENTENCE_END = /[.!?]\s|[。！？]/;
+const TOWARDS = /\b(?:to|into)\b|[转轉][换換]?[为為成]?|[译譯][为為成]|到/i;
+const HAN = /^\p{sc=Han}+$/u;
+const SHORTEST_ABBREVIATION = 4;
 
-const termsOf = (text: string) => tokenize(text).map(termOf);
+/** Search drops these signs, and with them all that tells C, C# and C++ apart. */
+const spelledOut = (text: string) => text.replace(/(?<=\b[a-z])#/gi, 'sharp').replace(/(?<=[a-z])\+\+/gi, 'pp');
+
+/** Chinese is compared by character: one inserted word breaks too many of the pairs that search uses. */
+const split = (token: string) => (HAN.test(token) ? [...token] : [termOf(token)]);
+const termsOf = (text: string) => tokenize(text.replace(CHINESE_FRAME, ' ')).flatMap(split);
+
+function repeatedIn(description: string): string[] {
+  const seen = new Set<string>();
+  const repeated = new Set<string>();
+  for (const token of tokenize(description.replace(CHINESE_FRAME, ' ').replace(GENERIC_CHINESE, ' '))) {
+    const term = termOf(token);
+    if (GENERIC_TERMS.has(term) || (isCjk(token) && token.length === 1)) continue;
+    if (seen.has(term)) for (const part of split(token)) repeated.add(part);
+    seen.add(term);
+  }
+  return [...repeated];
+}
+
+function directionOf(sentence: string): { from: string[]; to: string[] } {
+  const [before = '', ...after] = sentence.split(TOWARDS);
+  const [from, to] = [new Set(termsOf(before)), new Set(termsOf(after.join(' ')))];
+  return { from: [...from].filter((term) => !to.has(term)), to: [...to].filter((term) => !from.has(term)) };
+}
 
 function entryOf<Skill extends Described>(skill: Skill): Entry<Skill> {
-  const { name, description } = skill;
+  const description = spelledOut(skill.description);
+  const sentence = description.split(SENTENCE_END, 1)[0]!;
+  const inName = termsOf(skill.name);
+  const isInName = (term: string) =>
+    inName.some((part) => (part.length < SHORTEST_ABBREVIATION ? term === part : term.startsWith(part)));
   const terms = new Set(termsOf(description));
-  const lead = new Set(termsOf(description.split(SENTENCE_END, 1)[0]!));
+  const lead = new Set(termsOf(sentence));
   return {
     skill,
     terms,
     lead,
-    subject: termsOf(name).filter((term) => lead.has(term)),
+    subject: [...lead].filter(isInName),
     names: termsOf(description.match(PROPER_NAME)?.join(' ') ?? '').filter((term) => terms.has(term)),
+    repeated: repeatedIn(description).filter((term) => lead.has(term)),
+    ...directionOf(sentence),
   };
 }
 
@@ -48,10 +86,16 @@ function overlap(a: Set<string>, b: Set<string>): number {
   return shared / (a.size + b.size - shared);
 }
 
-/** Families of skills share a template and differ in one telling word: "Kotlin", or "import" against "export". */
+/** Families of skills share a template and differ in one telling word: "Kotlin", "import" against "export", or a direction. */
 function differInKind(a: Entry<Described>, b: Entry<Described>): boolean {
   const lacks = (terms: Set<string>, wanted: string[]) => wanted.some((term) => !terms.has(term));
-  return lacks(a.terms, b.names) || lacks(b.terms, a.names) || (lacks(a.lead, b.subject) && lacks(b.lead, a.subject));
+  const meet = (some: string[], others: string[]) => overlap(new Set(some), new Set(others)) > 0;
+  return (
+    lacks(a.terms, [...b.names, ...b.repeated]) ||
+    lacks(b.terms, [...a.names, ...a.repeated]) ||
+    (lacks(a.lead, b.subject) && lacks(b.lead, a.subject)) ||
+    (meet(a.from, b.to) && meet(a.to, b.from))
+  );
 }
 
 /**
@@ -69,7 +113,10 @@ export function confusablePairs<Skill extends Described>(skills: readonly Skill[
     const rarestFirst = [...entry.terms].sort((a, b) => holders.get(a)! - holders.get(b)! || byteOrder(a, b));
     const rarest = rarestFirst.slice(0, rarestFirst.length - Math.ceil(LEAST_OVERLAP * rarestFirst.length) + 1);
     // The first key is the whole description, so that the bounds never hide an exact copy.
-    const keys = [`=${rarestFirst.join(' ')}`, ...rarest.filter((term) => holders.get(term)! > 1).slice(0, MOST_KEYS)];
+    const keys = [
+      `=${[...entry.terms].join(' ')}`,
+      ...rarest.filter((term) => holders.get(term)! > 1).slice(0, MOST_KEYS),
+    ];
 
     const twin = [...new Set(keys.flatMap((key) => byKey.get(key) ?? []))].find(
       (other) => overlap(entry.terms, other.terms) >= LEAST_OVERLAP && !differInKind(entry, other),

@@ -1,13 +1,25 @@
 import { isModelInvocable } from '../skill/fields.js';
 import { quoted, warning, type Finding } from '../skill/finding.js';
 import type { SkillHeader } from '../skill/skill-file.js';
-import { TRIGGER_CUES } from './word-lists.js';
-import { isJudgeable, specificWords } from './wording.js';
+import { PLACEHOLDER, TRIGGER_CUES } from './word-lists.js';
+import { isJudgeable, SENTENCE_END, specificWords } from './wording.js';
 
 const FEWEST_SPECIFIC_WORDS = 2;
 const LONGEST_TITLE_WORDS = 4;
 
+function saysWhen(text: string): boolean {
+  const oneLine = text.replace(/\s+/g, ' ');
+  return TRIGGER_CUES.some((cue) => cue.test(oneLine));
+}
+
+/** One word is enough to route by where it names the occasion: "Use when the user asks for a code review." */
+function namesOccasion(sentence: string): boolean {
+  return saysWhen(sentence) && [...specificWords(sentence)].some((word) => word.length > 1);
+}
+
 function whyVague({ name, description }: SkillHeader): string | undefined {
+  if (PLACEHOLDER.test(description)) return 'is a placeholder';
+  if (description.split(SENTENCE_END).some(namesOccasion)) return undefined;
   const words = [...specificWords(description)];
   if (words.length < FEWEST_SPECIFIC_WORDS) return 'says too little for an agent to choose the skill by';
   const inName = specificWords(name);
@@ -24,8 +36,7 @@ export function checkDescription(header: SkillHeader): Finding[] {
     return [warning('description-vague', `The description ${quoted(description)} ${why}. ${fix}`)];
   }
   // A person picks a skill that is hidden from the model, and needs no trigger.
-  const oneLine = description.replace(/\s+/g, ' ');
-  if (!isModelInvocable(frontmatter) || TRIGGER_CUES.some((cue) => cue.test(oneLine))) return [];
+  if (!isModelInvocable(frontmatter) || saysWhen(description)) return [];
   const message =
     'The description says what the skill does, but not when to use it. Add "Use when …", with the words that a request would hold.';
   return [{ level: 'info', code: 'description-no-trigger', message }];

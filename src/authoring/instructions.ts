@@ -10,7 +10,7 @@ const MOST_WORDS_OF_SLOGANS = 25;
 
 /** Order, a condition, a figure or a file name: the signs of a procedure written as plain sentences. */
 const PROCEDURE =
-  /\b(then|next|finally|if|unless|until|otherwise|step)\b|\d|\w\.[a-z]{2,4}\b|首先|然后|然後|接着|最后|最後|如果|否则|步骤/i;
+  /\b(then|next|finally|if|unless|until|otherwise|step)\b|\d|\w\.[a-z]{2,4}\b|首先|然后|然後|接着|最后|最後|如果|否则|步[骤驟]|其次|接下[来來]|否則|第[一二三四五六七八九十]+步|[一二三][、）)]|先[^。]{1,40}再|[①②]/i;
 
 const info = (code: string, message: string): Finding => ({ level: 'info', code, message });
 

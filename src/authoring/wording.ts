@@ -5,6 +5,8 @@ const OTHER_SCRIPT = /[^\P{L}\p{sc=Latin}\p{sc=Han}]/gu;
 const CHINESE_WORD = /\p{sc=Han}{1,2}/gu;
 const STRAY_LETTERS = 3;
 
+export const SENTENCE_END = /[.!?]\s|[。！？]/;
+
 /** The word lists are English and Chinese, and a rule that rests on them has nothing to say about other scripts. */
 export function isJudgeable(text: string): boolean {
   return (text.match(OTHER_SCRIPT)?.length ?? 0) <= STRAY_LETTERS;

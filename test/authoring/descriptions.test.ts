@@ -18,6 +18,13 @@ describe('one description', () => {
     '帮助处理软件。',
     '这是一个很有用的技能，可以帮你解决各种问题。',
     '幫助處理各種軟體問題',
+    'A handy assistant for everyday tasks.',
+    'Boosts productivity.',
+    'Helps with PDFs. Use when needed.',
+    'Your skill description goes here.',
+    '让你的工作更轻松。',
+    '在这里填写技能描述',
+    '当用户遇到问题时使用。',
   ])('%s is vague', (description) => expect(codesOf(description)).toEqual(['description-vague']));
 
   test.each(['Converts CSV to JSON.', 'Edits Excel files.', 'Builds reports.', '合并多个PDF', '实时查询考勤打卡记录'])(
@@ -33,6 +40,13 @@ describe('one description', () => {
     '查询考勤记录，适用于月底核对工时。',
     'แปลงไฟล์ตารางเป็นรายงาน',
     'Собирает отчёты.',
+    'Reviews code. Use when the user asks for a code review.',
+    'Run this on every pull request that touches Terraform.',
+    '代码审查。当用户需要审查代码时使用。',
+    '翻译文档。需要翻译时使用。',
+    '写周报时使用。',
+    '核对报销单据，请使用本技能。',
+    '识别发票金额，用户上传发票即调用。',
   ])('%s passes', (description) => expect(codesOf(description)).toEqual([]));
 
   test('a skill that only people invoke needs no trigger', () => {
@@ -69,6 +83,33 @@ describe('two descriptions', () => {
     expect(
       pairsOf({ one: sdk('Python'), two: sdk('Go'), 'crm-import': move('Imports'), 'crm-export': move('Exports') }),
     ).toEqual([]);
+  });
+
+  test.each([
+    ['向X群发送消息和文件通知。当用户需要发送X消息时使用。', '飞书', '钉钉'],
+    ['查询X的天气预报和空气质量。当用户询问X天气时使用。', '北京', '上海'],
+    ['对本地文件和目录进行X。当用户需要X文件时使用。', '加密', '解密'],
+    ['Reviews X code for bugs and style. Use when a pull request is opened.', 'C#', 'C++'],
+    ['Converts X. Use when a table must change its format.', 'CSV to JSON', 'JSON to CSV'],
+    ['把X，保留表头和字段顺序。', 'CSV转换为JSON', 'JSON转换为CSV'],
+    ['Deploys the service to X and checks its health. Use when a build must go to X.', 'staging', 'production'],
+  ])('%s differs with %s and %s, and not from itself', (template, one, other) => {
+    const [a, b] = [one, other].map((word) => template.replaceAll('X', word));
+    expect(pairsOf({ a, b, copy: b })).toEqual([['copy', 'b']]);
+  });
+
+  test('a name may shorten the word that sets a skill apart', () => {
+    const deploy = (place) => `Deploys the service to ${place} and checks its health. Use when a build is approved.`;
+    expect(pairsOf({ 'deploy-staging': deploy('staging'), 'deploy-prod': deploy('production') })).toEqual([]);
+  });
+
+  test('words put into a Chinese description do not hide a copy', () => {
+    expect(
+      pairsOf({
+        a: '根据本周的提交记录生成周报。当用户需要写周报时使用。',
+        b: '根据本周提交记录自动生成工作周报。用户要写周报时使用。',
+      }),
+    ).toEqual([['b', 'a']]);
   });
 
   test('many copies give one finding each, not one for each pair', () => {

@@ -30,6 +30,16 @@ test('neither the instructions nor the words "use when" make a match', async () 
   expect(diagnostics).toMatchObject([{ code: 'trigger-missed', query: 'trellis', winner: null }]);
 });
 
+test('nor do the other stock words of a description', async () => {
+  const description = 'Use whenever someone wants beans or you need them sown. 根据季节播种。';
+  const stock = ['I need a taxi', 'she wants tea', 'call someone', 'whenever it rains', '根据合同付款'];
+  const result = await evaluateFiles({
+    'beans/SKILL.md': soundSkill('beans', { description }),
+    [QUERIES]: queriesFile(['I need beans', true], ...stock.map((query): [string, boolean] => [query, false])),
+  });
+  expect(result).toMatchObject({ passed: 6, diagnostics: [] });
+});
+
 test('a wider top triggers the runner-up, for better and for worse', async () => {
   const files = {
     ...GARDEN,

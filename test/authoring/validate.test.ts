@@ -73,10 +73,13 @@ describe('instructions', () => {
     expect(await withBody(body)).toMatchObject([{ level: 'info', code: 'instructions-thin' }]),
   );
 
-  test.each(['Run `make beds`.', 'Soak the seeds, then sow them.', '先浸种，然后播种。', STEPS])(
-    '%j is not',
-    async (body) => expect(await withBody(body)).toEqual([]),
-  );
+  test.each([
+    'Run `make beds`.',
+    'Soak the seeds, then sow them.',
+    '先浸种，然后播种。',
+    '第一步：打开工单。第二步：填写订单号。第三步：提交退款。',
+    STEPS,
+  ])('%j is not', async (body) => expect(await withBody(body)).toEqual([]));
 
   test('they are long past 500 lines or 5,000 tokens', async () => {
     expect(await withBody('1. Dig\n'.repeat(500))).toEqual([]);
