@@ -28,6 +28,8 @@ export function parseSyntax(text: string): ParsedNode | null | YamlProblem {
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) tokens.push(token);
     if (parser.stack.length > MAX_STACK) return tooDeep(parser.offset);
+    // Only the first error is reported, and each of thousands more would cost a stack trace.
+    if (tokens.at(-1)?.type === 'error') break;
   }
   for (const token of parser.end()) tokens.push(token);
 
