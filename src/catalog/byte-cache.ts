@@ -39,6 +39,10 @@ export class ByteCache<Key extends string | number, Value extends object> implem
     return value;
   }
 
+  clear(): void {
+    this.#values.clear();
+  }
+
   /** A hit comes back as the value itself, so that a hot path need not wait a turn. */
   get(key: Key, load: () => Value | Promise<Value>): Value | Promise<Value> {
     const known = this.#loading.get(key) ?? this.find(key);

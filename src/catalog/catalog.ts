@@ -22,6 +22,8 @@ const FIRST_FETCH_GRACE_MS = 5000;
 
 /** The sources, the current snapshot of them, and the caches that all readers share. */
 export class Catalog {
+  /** Called when every view so far has been outdated. */
+  onChange: (() => void) | undefined;
   #snapshot: Snapshot;
   #isReady = false;
   #onPublish: (() => void) | undefined;
@@ -160,6 +162,7 @@ export class Catalog {
     this.#snapshot = before.with(source.id, index);
     if (this.#isReady) this.#warnOfNewOwners(before, source);
     this.#shared.searcher.noteChange();
+    this.onChange?.();
     this.#onPublish?.();
   }
 

@@ -21,7 +21,9 @@ export class Repeats {
     ({ encoded }, key) => encoded.body.length + key.length,
   );
 
-  constructor(private readonly catalog: Catalog) {}
+  constructor(private readonly catalog: Catalog) {
+    catalog.onChange = () => this.cache.clear();
+  }
 
   /** False if the route has to answer. */
   answer(request: FastifyRequest, reply: FastifyReply): boolean {
