@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { hashKey, makeKey } from '../../src/access/keys.js';
 import type { Activation } from '../../src/contract/api.js';
 import { table } from '../support/figures.js';
-import { get, getJson, startService } from '../support/servers.js';
+import { get, getJson, startService, untilIdle } from '../support/servers.js';
 import { makeCatalog, prose, scratchFolder, skillName } from '../support/skills.js';
 import { startFastify, startNginx } from './baselines.js';
 import { compare } from './wrk.js';
@@ -82,14 +82,20 @@ export async function otherWork(): Promise<string> {
 }
 
 export async function catalogSize(): Promise<string> {
-  const [small, large] = [await startService(makeCatalog(1000)), await startService(makeCatalog(100_000))];
+  // The two share a core, so a rescan of the large one would slow both.
+  const start = (count: number) => startService(makeCatalog(count), '--poll', '0');
+  const [small, large] = [await start(1000), await start(100_000)];
+  await untilIdle(large.pid);
+  const started = performance.now();
+  await get(`${large.url}/sources/skills/sync`, { method: 'POST' });
+  const rescanSeconds = (performance.now() - started) / 1000;
   const { rate, ratio } = await compare({
     small: { url: small.url + ACTIVATION },
     large: { url: large.url + ACTIVATION },
   });
   await Promise.all([small.stop(), large.stop()]);
   return table(
-    ['Activations/s on 1,000 skills', 'On 100,000', 'Ratio'],
-    [[rate('small'), rate('large'), ratio('large', 'small')]],
+    ['Activations/s on 1,000 skills', 'On 100,000', 'Ratio', 'A rescan of 100,000, s'],
+    [[rate('small'), rate('large'), ratio('large', 'small'), rescanSeconds.toFixed(1)]],
   );
 }

@@ -69,6 +69,15 @@ export function memoryOf(pid: number, field: 'VmRSS' | 'VmHWM' | 'RssAnon'): num
   return (Number(kibibytes ?? 0) * 1024) / 1e6;
 }
 
+/** Resolves once the process has used next to no processor time for a second. */
+export async function untilIdle(pid: number): Promise<void> {
+  const ticks = () => {
+    const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(' ').slice(13, 15);
+    return Number(user) + Number(system);
+  };
+  for (let before = -Infinity; ticks() - before > 2; await delay(1000)) before = ticks();
+}
+
 export function childrenOf(pid: number): number[] {
   return readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
 }

@@ -59,7 +59,7 @@ export async function serve(sources: string[], flags: Flags): Promise<void> {
     );
   }
   // On a machine with memory to spare, V8 would let the heap reach four times what is in use before collecting.
-  setFlagsFromString('--heap-growing-percent=40');
+  setFlagsFromString('--heap-growing-percent=25');
   // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
   const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { log, flush } = await openLog(config.logLevel, process.stdout);

@@ -17,7 +17,7 @@ interface Repeat {
 export class Repeats {
   readonly cache = new ByteCache<string, Repeat>(
     'repeats',
-    24 * MIB,
+    16 * MIB,
     ({ encoded }, key) => encoded.body.length + key.length,
   );
 

@@ -1,6 +1,6 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import { promisify } from 'node:util';
-import { gzip } from 'node:zlib';
+import { gzip, gzipSync } from 'node:zlib';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import Negotiator from 'negotiator';
 import { ByteCache } from '../catalog/byte-cache.js';
@@ -15,7 +15,9 @@ import type { Repeats } from './repeats.js';
 import { write, writeEncoded, type Encoded } from './write.js';
 
 const COMPRESS_FROM_BYTES = 2 * KIB;
-const compress = promisify(gzip);
+const COMPRESS_AT_ONCE_BYTES = 32 * KIB;
+// A stream in the thread pool holds its memory until it is collected, which is too dear for each small answer.
+const compress = (body: Buffer) => (body.length <= COMPRESS_AT_ONCE_BYTES ? gzipSync(body) : promisify(gzip)(body));
 
 export interface Answer {
   type: string;
@@ -44,8 +46,8 @@ function wantsGzip({ headers, raw }: FastifyRequest): boolean {
 }
 
 async function gzipped({ etag, body, headers }: Encoded): Promise<Encoded> {
-  // zlib hands back a slice of a far larger buffer, which the cache would otherwise keep.
-  const smaller = Buffer.from(await compress(body));
+  // zlib hands back a slice of a far larger buffer, which the cache would otherwise keep; so would a copy from Node's pool.
+  const smaller = Buffer.from(new Uint8Array(await compress(body)).buffer);
   const tag = `${etag.slice(0, -1)}-gzip"`;
   return {
     etag: tag,
@@ -58,7 +60,7 @@ async function gzipped({ etag, body, headers }: Encoded): Promise<Encoded> {
 export class Responder {
   readonly answers = new ByteCache<string, Prepared>(
     'answers',
-    32 * MIB,
+    24 * MIB,
     ({ plain }, key) => plain.body.length * 1.4 + key.length,
   );
   readonly #unpinned: string;

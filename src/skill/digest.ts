@@ -48,7 +48,7 @@ async function streamFacts(file: TreeFile): Promise<FileFacts> {
 
 /** Hashes each version of a file once, however many versions of a skill hold it. */
 export class Digests {
-  readonly #byStamp = new LRUCache<string, FileFacts>({ max: 30_000 });
+  readonly #byStamp = new LRUCache<string, FileFacts>({ max: 20_000 });
 
   async of(file: TreeFile): Promise<FileFacts> {
     const known = this.#byStamp.get(file.stamp);

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-const SLICE_MS = 4;
+const SLICE_MS = 1;
 
 let sliceStart = 0;
 let pause: Promise<void> | undefined;
