@@ -51,11 +51,13 @@ export interface Recorder {
 }
 
 function onceEnded({ socket }: IncomingMessage, response: ServerResponse, ended: () => void): void {
-  response.on('close', ended);
-  if (response.socket) return;
-  // A pipelined answer that is still waiting for its turn does not hear its connection close.
+  if (response.socket) return void response.on('close', ended);
+  // On Node 20, a pipelined answer that is still waiting for its turn does not hear its connection close.
   socket.setMaxListeners(0).once('close', ended);
-  response.once('socket', () => socket.off('close', ended));
+  response.once('socket', () => {
+    socket.off('close', ended);
+    response.on('close', ended);
+  });
 }
 
 /** Gives a request its id header now, and its one log line when its answer ends or is cut off. */
