@@ -27,12 +27,15 @@ export interface Result {
 
 const scriptPath = join(scratchFolder(), 'load.lua');
 
-function scriptFor({ paths, headers = {}, body }: Load): string {
+/** So that a load goes on through its paths where it stopped, and does not find the first few in a cache. */
+const requestsMade = new WeakMap<Load, number>();
+
+function scriptFor({ paths, headers = {}, body }: Load, first: number): string {
   const lines = Object.entries(headers).map(([name, value]) => `wrk.headers["${name}"] = [[${value}]]`);
   if (body) lines.push(`wrk.method = "POST"`, `wrk.body = [=[${body}]=]`);
   if (paths) {
     lines.push(
-      `local requests, at = {}, 0`,
+      `local requests, at = {}, ${first}`,
       `function init() for path in ([[${paths.join(' ')}]]):gmatch("%S+") do table.insert(requests, wrk.format(nil, path)) end end`,
       `function request() at = at % #requests + 1; return requests[at] end`,
     );
@@ -40,7 +43,7 @@ function scriptFor({ paths, headers = {}, body }: Load): string {
   lines.push(
     `function done(run, latency)`,
     `  local failed = run.errors.status + run.errors.timeout + run.errors.read + run.errors.connect`,
-    `  print("result", run.requests / run.duration * 1e6, latency:percentile(99) / 1e3, latency.max / 1e3, failed)`,
+    `  print("result", run.requests / run.duration * 1e6, latency:percentile(99) / 1e3, latency.max / 1e3, run.requests, failed)`,
     `end`,
   );
   return lines.join('\n');
@@ -48,10 +51,13 @@ function scriptFor({ paths, headers = {}, body }: Load): string {
 
 /** Fails if any request did, so that no error is counted as an answer. */
 export async function wrk(load: Load, seconds = 1): Promise<Result> {
-  writeFileSync(scriptPath, scriptFor(load));
+  const first = requestsMade.get(load) ?? 0;
+  writeFileSync(scriptPath, scriptFor(load, first));
   const flags = ['-t1', '-c32', `-d${seconds}s`, '--timeout', '30s', '-s', scriptPath];
   const { stdout } = await promisify(execFile)('taskset', [...CLIENT_CORE, 'wrk', ...flags, load.url]);
-  const [perSecond = 0, p99Ms = 0, maxMs = 0, failed] = stdout.split('result')[1]!.trim().split(/\s+/).map(Number);
+  const figures = stdout.split('result')[1]!.trim().split(/\s+/).map(Number);
+  const [perSecond = 0, p99Ms = 0, maxMs = 0, requests = 0, failed] = figures;
+  requestsMade.set(load, first + requests);
   if (failed !== 0) throw new Error(`${failed} requests to ${load.url} failed`);
   return { perSecond, p99Ms, maxMs };
 }
