@@ -18,6 +18,7 @@ import { mean, table } from '../bench/support/figures.js';
 import { CONFIDENT } from '../src/contract/api.js';
 import { chanceOf, confidenceAt, type Features } from '../src/search/confidence.js';
 import { judgeTurn } from '../src/search/conversation.js';
+import { inSlices } from '../src/search/slices.js';
 import { keyOf } from '../src/search/keys.js';
 import { fitLogistic } from './fit-logistic.js';
 
@@ -79,7 +80,7 @@ const KINDS: Record<string, { weight: number; catalogs: TrialCatalog[]; lacksOth
 
 /** Undefined for a request whose skill is not in the first ten, since no confidence can mend that. */
 async function sampleOf(kind: string, { corpus, skills }: TrialCatalog, { set, query, relevant }: Request) {
-  const { scores, leaders, best, features } = await judgeTurn(query, { corpus, limit: CUTOFF, isExact: false });
+  const { scores, leaders, best, features } = await inSlices(judgeTurn(query, { corpus, limit: CUTOFF, isExact: false }));
   const right = leaders.documents.find((document) => relevant.includes(skills[corpus.positions[document]!]!.name));
   const fits = relevant.length > 0;
   if (fits && right === undefined) return undefined;

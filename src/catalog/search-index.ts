@@ -2,7 +2,7 @@ import { pace } from '../runtime/pace.js';
 import type { IndexThread } from '../search/background.js';
 import { Corpus, type Place } from '../search/corpus.js';
 import { nextMerge } from '../search/merge.js';
-import { release, type Segment } from '../search/segment.js';
+import type { Segment } from '../search/segment.js';
 import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
 import { readDocument, readInBatches, type Reading } from './search-documents.js';
 import type { Snapshot } from './snapshot.js';
@@ -24,8 +24,6 @@ export class SearchIndex {
   /** Each segment's entries that are still wanted, in the order of its documents. */
   readonly #inUse = new Map<Segment, Set<Entry>>();
   readonly #partial = new Set<Entry>();
-  /** From then on, a search that is under way may be reading any segment. */
-  #isSearched = false;
   #inViews = new WeakMap<View, Searchable>();
 
   constructor(private readonly thread: IndexThread) {}
@@ -57,7 +55,6 @@ export class SearchIndex {
   }
 
   #select(view: View): Searchable {
-    this.#isSearched = true;
     const owners = new Map(view.shelves.map(({ source, index }) => [source.id, index?.owners]));
     const places: Entry[] = [];
     const skills = view.listed.filter(({ source, name, path, plugin }) => {
@@ -126,7 +123,6 @@ export class SearchIndex {
       const parts = chosen.map((segment, at) => ({ segment, documents: groups[at]!.map(({ document }) => document) }));
       const segment = await this.thread.run('mergeSegments', parts);
       for (const old of chosen) this.#inUse.delete(old);
-      if (!this.#isSearched) chosen.forEach(release);
       const moved = groups.flat().map((entry, document) => Object.assign(entry, { segment, document }));
       this.#inUse.set(segment, new Set(moved));
       this.#inViews = new WeakMap();

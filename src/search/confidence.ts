@@ -3,7 +3,7 @@ import type { Corpus } from './corpus.js';
 import { IN, IN_ENTRY } from './fields.js';
 import { scoreOf, type Match } from './matches.js';
 import type { Query } from './query.js';
-import { forEachInSlices } from './slices.js';
+import { forEachInSteps, type Steps } from './slices.js';
 import { rarity } from './weights.js';
 
 /** How many of the leading results are looked at to judge whether any skill fits. */
@@ -12,7 +12,7 @@ export const JUDGED = 3;
 /** Where an author says what a skill is about. Examples are requests, and so full of everyday words. */
 const IN_SUBJECT = IN_ENTRY | IN.hints;
 
-export type Features = Awaited<ReturnType<typeof featuresOf>>;
+export type Features = ReturnType<typeof featuresOf> extends Steps<infer Found> ? Found : never;
 
 const isGuess = ({ probe: { way } }: Match) => way === 'slip' || way === 'prefix';
 
@@ -30,10 +30,10 @@ function wordsFound(matches: Match[], isRight: (fields: number) => unknown): num
 }
 
 /** The share of the query's words that are in the subject of some skill, as they are or as they are taken to mean. */
-async function familiarShare({ probes, guesses }: Query, corpus: Corpus): Promise<number> {
+function* familiarShare({ probes, guesses }: Query, corpus: Corpus): Steps<number> {
   const isInSubject = (term: string) => (corpus.postings(term).heldIn & IN_SUBJECT) !== 0;
   const words = new Map<string, boolean>();
-  await forEachInSlices(probes, ({ way, word, term }) => {
+  yield* forEachInSteps(probes, ({ way, word, term }) => {
     if (way === 'word') words.set(word, isInSubject(term));
     // Most CJK terms straddle two words, so the dictionary's words are counted in their place.
     if (way === 'translation') words.set(word, (words.get(word) ?? isInSubject(word)) || isInSubject(term));
@@ -44,7 +44,7 @@ async function familiarShare({ probes, guesses }: Query, corpus: Corpus): Promis
 }
 
 /** What tells a request that some skill fits from one that none does. `leaders` has the matches of the best few. */
-export async function featuresOf(query: Query, corpus: Corpus, leaders: Match[][], best: number) {
+export function* featuresOf(query: Query, corpus: Corpus, leaders: Match[][], best: number) {
   const { length, stopShare } = query;
   const first = leaders[0]!;
   const found = (isRight: (fields: number) => unknown) =>
@@ -59,7 +59,7 @@ export async function featuresOf(query: Query, corpus: Corpus, leaders: Match[][
     length: Math.log1p(length),
     brevity: 1 / Math.sqrt(Math.max(1, length)),
     stopShare,
-    familiarShare: await familiarShare(query, corpus),
+    familiarShare: yield* familiarShare(query, corpus),
     inSubject: Math.log1p(found((fields) => fields & IN_SUBJECT)),
     inSubjectAndBody: Math.log1p(found((fields) => fields & IN_SUBJECT && fields & IN.body)),
     inExamples: Math.log1p(found((fields) => fields & IN.examples)),

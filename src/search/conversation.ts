@@ -5,6 +5,7 @@ import { leadersOf, type Leaders } from './leaders.js';
 import { matchesOf } from './matches.js';
 import { readQuery, type Query } from './query.js';
 import { favourNames, scoreAll } from './scores.js';
+import type { Steps } from './slices.js';
 import { rarity } from './weights.js';
 
 const MOST_TURNS = 16;
@@ -48,15 +49,15 @@ export function newestTurns(turns: readonly string[]): string[] {
   return kept;
 }
 
-export async function judgeTurn(text: string, { corpus, limit, accept, isExact }: Setting): Promise<Verdict> {
-  const query = await readQuery(text, corpus, isExact);
-  const scores = await scoreAll(query, corpus);
+export function* judgeTurn(text: string, { corpus, limit, accept, isExact }: Setting): Steps<Verdict> {
+  const query = yield* readQuery(text, corpus, isExact);
+  const scores = yield* scoreAll(query, corpus);
   if (accept)
     for (let at = 0; at < scores.length; at++) if (scores[at] && !accept(corpus.positions[at]!)) scores[at] = 0;
   let leaders = leadersOf(scores, corpus.positions, Math.max(limit, JUDGED));
   const judged = leaders.documents.slice(0, JUDGED);
   if (judged.length === 0) return { query, scores, ownScores: scores, leaders, best: 0, chance: 0 };
-  const features = await featuresOf(query, corpus, await matchesOf(judged, query, corpus), scores[judged[0]!]!);
+  const features = yield* featuresOf(query, corpus, yield* matchesOf(judged, query, corpus), scores[judged[0]!]!);
   // Only now, since a word in some name says which skill is meant, and little of whether one is meant at all.
   if (query.nameParts.length > 0) {
     favourNames(scores, query, corpus);
@@ -67,12 +68,12 @@ export async function judgeTurn(text: string, { corpus, limit, accept, isExact }
 }
 
 /** The earlier turns have a say so far as the last one is short and finds nothing that fits. */
-export async function judgeTurns(turns: readonly string[], setting: Setting): Promise<Verdict> {
-  const own = await judgeTurn(turns.at(-1)!, setting);
+export function* judgeTurns(turns: readonly string[], setting: Setting): Steps<Verdict> {
+  const own = yield* judgeTurn(turns.at(-1)!, setting);
   const brevity = 1 / (1 + (own.query.length / BRIEF_WORDS) ** 4);
   const say = brevity * (1 - own.chance / CONFIDENT);
   if (turns.length === 1 || say < LEAST_SAY) return own;
-  const earlier = await judgeTurns(turns.slice(0, -1), setting);
+  const earlier = yield* judgeTurns(turns.slice(0, -1), setting);
   if (earlier.best === 0) return own;
 
   const { corpus, limit } = setting;

@@ -1,7 +1,7 @@
 import type { Corpus } from './corpus.js';
 import { forEachHolder } from './postings.js';
 import type { Probe, Query } from './query.js';
-import { forEachInSlices } from './slices.js';
+import { forEachInSteps, type Steps } from './slices.js';
 
 /** A probe that a document answers, with what it earns there. */
 export interface Match {
@@ -13,13 +13,13 @@ export interface Match {
 export const scoreOf = (matches: Match[]): number => matches.reduce((sum, { score }) => sum + score, 0);
 
 /** For each of a few documents, the matches of the query's words. Pairs and characters only add to those. */
-export async function matchesOf(documents: number[], { probes, guesses }: Query, corpus: Corpus): Promise<Match[][]> {
+export function* matchesOf(documents: number[], { probes, guesses }: Query, corpus: Corpus): Steps<Match[][]> {
   const lookUp = (probe: Probe, into: Match[][]) =>
     forEachHolder(documents, corpus.postings(probe.term), (number, fields, weight) => {
       into[number]!.push({ probe, fields, score: probe.factor * weight });
     });
   const matches = documents.map((): Match[] => []);
-  await forEachInSlices(probes, (probe) => {
+  yield* forEachInSteps(probes, (probe) => {
     if (probe.way !== 'pair' && probe.way !== 'character') lookUp(probe, matches);
   });
   for (const alternatives of guesses) {

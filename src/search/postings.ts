@@ -11,8 +11,17 @@ export interface Postings {
   /** In which fields any holds it. */
   heldIn: number;
   /** For a common term, the same by document, with zeros for the rest. That is quicker to add up and to look into. */
-  byDocument: Pick<Postings, 'weights' | 'fields'> | undefined;
+  byDocument: Spread | undefined;
 }
+
+export interface Spread extends Pick<Postings, 'weights' | 'fields'> {
+  /** The bytes of `weights`, four documents to a number. */
+  quads: BigUint64Array;
+  heaviest: number;
+}
+
+export const quadsFor = (documents: number): BigUint64Array<ArrayBuffer> =>
+  new BigUint64Array(Math.ceil(documents / 4));
 
 export const NO_POSTINGS: Postings = {
   documents: new Int32Array(),
@@ -22,25 +31,19 @@ export const NO_POSTINGS: Postings = {
   byDocument: undefined,
 };
 
-const COMMON_SHARE = 0.4;
+const COMMON_SHARE = 0.25;
 
 /** Adds `byDocument` if the term is common among this many documents. */
 export function spreadIfCommon(postings: Postings, size: number): Postings {
   if (postings.documents.length < COMMON_SHARE * size) return postings;
-  const [weights, fields] = [new Uint16Array(size), new Uint8Array(size)];
+  const quads = quadsFor(size);
+  const [weights, fields] = [new Uint16Array(quads.buffer, 0, size), new Uint8Array(size)];
   postings.documents.forEach((document, at) => {
     weights[document] = postings.weights[at]!;
     fields[document] = postings.fields[at]!;
   });
-  postings.byDocument = { weights, fields };
+  postings.byDocument = { weights, fields, quads, heaviest: postings.weights.reduce((a, b) => Math.max(a, b)) };
   return postings;
-}
-
-export function addTo(scores: Float64Array, { documents, weights, byDocument }: Postings, factor: number): void {
-  const perStep = factor / STEPS_IN_A_POINT;
-  const all = byDocument?.weights;
-  if (all) for (let at = 0; at < all.length; at++) scores[at]! += perStep * all[at]!;
-  else for (let at = 0; at < documents.length; at++) scores[documents[at]!]! += perStep * weights[at]!;
 }
 
 /** Tells of each of a few documents that holds the term, by its number in the list. */

@@ -1,17 +1,17 @@
-import { pace } from '../runtime/pace.js';
 import type { Corpus } from './corpus.js';
 import { IN } from './fields.js';
 import { glossesOf, headwordAt, loadGlossary } from './glossary.js';
-import { forEachInSlices } from './slices.js';
+import { forEachInSteps, waitFor, type Steps } from './slices.js';
 import { guessesFor } from './spelling.js';
 import {
   characterTerms,
   chinesePhrases,
   countStopWords,
   isCjk,
+  runsOf,
   spelledTerm,
   termOf,
-  tokenize,
+  tokensIn,
   wordPairs,
 } from './tokens.js';
 
@@ -54,14 +54,13 @@ const MOST_WORDS_AT_A_SEARCH_BOX = 3;
 const UNLIKELY_GUESS = 0.5;
 const NAME_PART_WEIGHT = 2;
 const CHARACTERS_BETWEEN_PAUSES = 1024;
-const LONG_TEXT = 2000;
 
 /** CJK text gives about two tokens for each word. */
 const wordsIn = (tokens: string[]) => tokens.reduce((sum, token) => sum + (isCjk(token) ? 0.5 : 1), 0);
 
-async function weighRepeats(way: keyof typeof WEIGHTS, words: string[], terms = words): Promise<Probe[]> {
+function* weighRepeats(way: keyof typeof WEIGHTS, words: string[], terms = words): Steps<Probe[]> {
   const probes = new Map<string, Probe>();
-  await forEachInSlices(terms, (term, at) => {
+  yield* forEachInSteps(terms, (term, at) => {
     const probe = probes.get(term);
     if (probe) probe.factor++;
     else probes.set(term, { term, factor: 1, way, word: words[at]! });
@@ -71,15 +70,15 @@ async function weighRepeats(way: keyof typeof WEIGHTS, words: string[], terms = 
   return [...probes.values()];
 }
 
-async function translate(text: string): Promise<Probe[]> {
+function* translate(text: string): Steps<Probe[]> {
   const phrases = chinesePhrases(text);
   if (phrases.length === 0) return [];
-  const glossary = await loadGlossary();
+  const glossary = yield* waitFor(loadGlossary());
   const words: string[] = [];
   let steps = 0;
   for (const phrase of phrases) {
     for (let start = 0; start < phrase.length;) {
-      if (++steps % CHARACTERS_BETWEEN_PAUSES === 0) await pace();
+      if (++steps % CHARACTERS_BETWEEN_PAUSES === 0) yield;
       const word = headwordAt(phrase, start, glossary);
       if (word) words.push(word);
       start += word?.length ?? 1;
@@ -87,7 +86,7 @@ async function translate(text: string): Promise<Probe[]> {
   }
   const newest = [...new Set(words.reverse())].slice(0, MOST_WORDS_TO_TRANSLATE).reverse();
   const probes: Probe[] = [];
-  await forEachInSlices(newest, (word) => {
+  yield* forEachInSteps(newest, (word) => {
     const glosses = glossesOf(word, glossary);
     // A vector of unit length, so that a word with many meanings is no louder than a word with one.
     const factor = 1 / Math.sqrt(glosses.size);
@@ -120,30 +119,30 @@ function guess(tokens: string[], corpus: Corpus): Pick<Query, 'guesses' | 'nameP
   return { guesses, nameParts };
 }
 
-export async function readQuery(text: string, corpus: Corpus, isExact: boolean): Promise<Query> {
+export function* readQuery(text: string, corpus: Corpus, isExact: boolean): Steps<Query> {
   // Each pass over the longest text takes some milliseconds.
-  const pause = () => (text.length > LONG_TEXT ? pace() : undefined);
-  await pause();
-  const all = tokenize(text);
-  await pause();
+  const runs = runsOf(text);
+  yield;
+  const all = tokensIn(runs);
+  yield;
   const tokens = [...new Set(all)];
   const length = wordsIn(tokens);
-  await pause();
-  const stopWords = countStopWords(text);
+  yield;
+  const stopWords = countStopWords(runs);
   const stopShare = stopWords / Math.max(1, stopWords + wordsIn(all));
-  await pause();
+  yield;
   const terms = all.map(termOf);
   const isSpaced = (token: string) => !isCjk(token);
-  const groups = [await weighRepeats('word', all.filter(isSpaced), terms.filter(isSpaced))];
-  await pause();
-  groups.push(await weighRepeats('pair', wordPairs(terms)));
+  const groups = [yield* weighRepeats('word', all.filter(isSpaced), terms.filter(isSpaced))];
+  yield;
+  groups.push(yield* weighRepeats('pair', wordPairs(terms)));
   if (tokens.some(isCjk)) {
-    groups.push(await weighRepeats('cjk', all.filter(isCjk)));
-    await pause();
-    groups.push(await weighRepeats('character', characterTerms(text)));
-    groups.push(await translate(text));
+    groups.push(yield* weighRepeats('cjk', all.filter(isCjk)));
+    yield;
+    groups.push(yield* weighRepeats('character', characterTerms(text)));
+    groups.push(yield* translate(text));
   }
-  await pause();
+  yield;
   const { guesses, nameParts } = guess(isExact ? [] : tokens, corpus);
   return { tokens, length, probes: ([] as Probe[]).concat(...groups), guesses, nameParts, stopShare };
 }

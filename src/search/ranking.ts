@@ -6,7 +6,7 @@ import { IN_ENTRY } from './fields.js';
 import { matchesOf } from './matches.js';
 import { forEachHolder } from './postings.js';
 import { BY_NAME, reasonFor } from './reasons.js';
-import { forEachInSlices } from './slices.js';
+import { forEachInSteps, inSlices, type Steps } from './slices.js';
 import { nameTerm, spelledTerm } from './tokens.js';
 
 /** The matches of a long query in a thousand results would take much memory all at once. */
@@ -43,11 +43,15 @@ export interface RankOptions {
 }
 
 /** Results come by falling score and confidence, after a skill whose name is the query. */
-export async function rank(corpus: Corpus, text: string, options: RankOptions): Promise<Ranking> {
+export function rank(corpus: Corpus, text: string, options: RankOptions): Promise<Ranking> {
+  return inSlices(rankInSteps(corpus, text, options));
+}
+
+function* rankInSteps(corpus: Corpus, text: string, options: RankOptions): Steps<Ranking> {
   const { limit, minConfidence = 0, context = [], accept, isExact = false } = options;
   const named = namedBy(text, corpus).filter((document) => accept?.(corpus.positions[document]!) ?? true);
   const turns = named.length > 0 ? [text] : [...newestTurns(context), text];
-  const verdict = await judgeTurns(turns, { corpus, limit, accept, isExact });
+  const verdict = yield* judgeTurns(turns, { corpus, limit, accept, isExact });
 
   const { scores, leaders, best, chance } = verdict;
   const confidenceOf = (document: number) =>
@@ -60,8 +64,8 @@ export async function rank(corpus: Corpus, text: string, options: RankOptions): 
   const hits: Hit[] = [];
   for (let start = 0; start < documents.length; start += EXPLAINED_AT_ONCE) {
     const some = documents.slice(start, start + EXPLAINED_AT_ONCE);
-    const matched = await matchedIn(some, verdict, corpus);
-    const matches = await matchesOf(some, verdict.query, corpus);
+    const matched = yield* matchedIn(some, verdict, corpus);
+    const matches = yield* matchesOf(some, verdict.query, corpus);
     some.forEach((document, at) => {
       const byName = matched[at]!.length > 0 ? undefined : BY_NAME;
       const contextScore = scores[document]! - verdict.ownScores[document]!;
@@ -89,9 +93,9 @@ function namedBy(text: string, corpus: Corpus): number[] {
   return text.length > LONGEST_NAME_QUERY ? [] : Array.from(corpus.postings(nameTerm(text)).documents);
 }
 
-async function matchedIn(documents: number[], { query }: Verdict, corpus: Corpus): Promise<string[][]> {
+function* matchedIn(documents: number[], { query }: Verdict, corpus: Corpus): Steps<string[][]> {
   const matched = documents.map((): string[] => []);
-  await forEachInSlices(query.tokens, (token) => {
+  yield* forEachInSteps(query.tokens, (token) => {
     forEachHolder(documents, corpus.postings(spelledTerm(token)), (number, fields) => {
       if (fields & IN_ENTRY) matched[number]!.push(token);
     });

@@ -1,24 +1,27 @@
 import type { Corpus } from './corpus.js';
 import { IN, IN_ANY } from './fields.js';
-import { addTo, STEPS_IN_A_POINT } from './postings.js';
+import { STEPS_IN_A_POINT } from './postings.js';
 import type { Probe, Query } from './query.js';
-import { forEachInSlices } from './slices.js';
+import { forEachInSteps, type Steps } from './slices.js';
+import { Tally } from './tally.js';
 
 /** Chinese and its translation are the same words, and their full sum would favour bilingual documents. */
 const WEAKER_READING = 0.5;
 
 /** A score for every document: positive if it matches, and otherwise zero. */
-export async function scoreAll({ probes, guesses }: Query, corpus: Corpus): Promise<Float64Array> {
-  const scores = new Float64Array(corpus.size);
-  const readings: Partial<Record<Probe['way'], Float64Array>> = {};
-  await forEachInSlices(probes, ({ way, term, factor }) => {
-    const into = way === 'word' || way === 'pair' ? scores : (readings[way] ??= new Float64Array(corpus.size));
-    addTo(into, corpus.postings(term), factor);
+export function* scoreAll({ probes, guesses }: Query, corpus: Corpus): Steps<Float64Array> {
+  const words = new Tally(corpus.size);
+  const readings: Partial<Record<Probe['way'], Tally>> = {};
+  yield* forEachInSteps(probes, ({ way, term, factor }) => {
+    const into = way === 'word' || way === 'pair' ? words : (readings[way] ??= new Tally(corpus.size));
+    into.add(corpus.postings(term), factor);
   });
-  readings.cjk?.forEach((byTerms, at) => {
+  const scores = words.scores();
+  const [characters, translations] = [readings.character?.scores(), readings.translation?.scores()];
+  readings.cjk?.scores().forEach((byTerms, at) => {
     // Shared characters alone are no match.
-    const original = byTerms && byTerms + (readings.character?.[at] ?? 0);
-    const translated = readings.translation?.[at] ?? 0;
+    const original = byTerms && byTerms + (characters?.[at] ?? 0);
+    const translated = translations?.[at] ?? 0;
     scores[at]! += Math.max(original, translated) + WEAKER_READING * Math.min(original, translated);
   });
 

@@ -22,14 +22,6 @@ export const bytesOf = ({ keys, starts, postings }: Segment): number =>
   keys.byteLength + starts.byteLength + postings.byteLength;
 export const joinSpellings = (words: Iterable<string>): string => `\n${[...words].join('\n')}\n`;
 
-/**
- * Empties a segment that nothing will read again. Left to itself it would wait for a full collection, and a large
- * build would hold the index twice over. Moved into new buffers, its memory goes at the next minor one.
- */
-export function release({ keys, starts, postings }: Segment): void {
-  structuredClone(undefined, { transfer: [keys.buffer, starts.buffer, postings.buffer] });
-}
-
 const MORE_FOLLOWS = 0x80;
 const LONGEST_POSTING_BYTES = 10;
 

@@ -25,22 +25,27 @@ export function isCjk(token: string): boolean {
   return token.charCodeAt(0) >= FIRST_CJK_CODE && CJK_CHARACTER.test(token);
 }
 
-function runsOf(text: string): string[] {
+/** The stretches of letters and digits in a text, normalised. */
+export function runsOf(text: string): string[] {
   const isPlain = !BEYOND_ASCII_AND_SYMBOLS.test(text);
   return (isPlain ? text.normalize('NFKC').toLowerCase().match(ASCII_RUN) : normalize(text).match(RUN)) ?? [];
 }
 
-/** How many stop words and Chinese filler words a text has. */
-export function countStopWords(text: string): number {
+/** How many stop words and Chinese filler words there are in a text's runs. */
+export function countStopWords(runs: string[]): number {
   let count = 0;
-  for (const run of runsOf(text)) count += isCjk(run) ? run.split(FILLER).length - 1 : Number(STOP_WORDS.has(run));
+  for (const run of runs) count += isCjk(run) ? run.split(FILLER).length - 1 : Number(STOP_WORDS.has(run));
   return count;
 }
 
 /** The words of a text in order, less stop words. CJK text has no spaces, so it gives each pair of neighbours. */
 export function tokenize(text: string): string[] {
+  return tokensIn(runsOf(text));
+}
+
+export function tokensIn(runs: string[]): string[] {
   const tokens: string[] = [];
-  for (const run of runsOf(text)) {
+  for (const run of runs) {
     if (isCjk(run)) for (const phrase of run.split(FILLER)) pushBigrams(phrase, tokens);
     else if (run.length <= LONGEST_WORD && !STOP_WORDS.has(run)) tokens.push(run);
   }
