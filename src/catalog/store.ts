@@ -4,7 +4,15 @@ import { Digests, sha256, SMALL_FILE_BYTES } from '../skill/digest.js';
 import { placed, type Finding } from '../skill/finding.js';
 import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
 import { MIB } from '../skill/limits.js';
-import { loadSkill, ownFileCount, type LoadedSkill, type Refused, type SkillFile } from '../skill/load.js';
+import {
+  loadSkill,
+  ownFileCount,
+  reloadSkill,
+  type LoadedSkill,
+  type Memo,
+  type Refused,
+  type SkillFile,
+} from '../skill/load.js';
 import { ChangedError, type ByteRange } from '../skill/tree.js';
 import { ByteCache, countsFor } from '../runtime/byte-cache.js';
 
@@ -23,32 +31,26 @@ export class SkillStore {
   /** Grows with each refusal and report, so that a list of diagnostics can tell when it is out of date. */
   findingCount = 0;
   readonly #digests = new Digests();
-  readonly #revisions = new WeakMap<FoundSkill, string>();
+  readonly #memos = new WeakMap<FoundSkill, Memo>();
   readonly #refusals = new WeakMap<FoundSkill, Diagnostic[]>();
   readonly #reports = new WeakMap<FoundSkill, Diagnostic[]>();
 
   load(found: ServedSkill): LoadedSkill | Refused | Promise<LoadedSkill | Refused> {
-    return this.skills.get(found.id, async () => {
-      const skill = await loadSkill(found, this.#digests);
-      if ('refusals' in skill) {
-        this.#refusals.set(found, skill.refusals);
-        this.findingCount++;
-      } else {
-        this.#revisions.set(found, skill.revision);
-      }
-      return skill;
+    return this.skills.get(found.id, () => {
+      const memo = this.#memos.get(found);
+      return memo?.outline ? reloadSkill(found, memo, this.#digests) : this.#loadAndNote(found);
     });
   }
 
   /** Undefined for a skill that activation refuses. */
   async revisionOf(found: ServedSkill): Promise<string | undefined> {
-    if (!this.#revisions.has(found) && !this.#refusals.has(found)) await this.load(found);
-    return this.#revisions.get(found);
+    if (!this.#memos.has(found) && !this.#refusals.has(found)) await this.load(found);
+    return this.knownRevisionOf(found);
   }
 
   /** The revision, if the skill has been read before. */
   knownRevisionOf(found: FoundSkill): string | undefined {
-    return this.#revisions.get(found);
+    return this.#memos.get(found)?.revision;
   }
 
   refusalsOf(found: FoundSkill): readonly Diagnostic[] | undefined {
@@ -78,5 +80,17 @@ export class SkillStore {
       throw new ChangedError();
     });
     return range ? bytes.subarray(range.start, range.end + 1) : bytes;
+  }
+
+  async #loadAndNote(found: ServedSkill): Promise<LoadedSkill | Refused> {
+    const skill = await loadSkill(found, this.#digests);
+    if ('refusals' in skill) {
+      this.#refusals.set(found, skill.refusals);
+      this.findingCount++;
+    } else {
+      const { revision, diagnostics, outline } = skill;
+      this.#memos.set(found, { revision, diagnostics, outline });
+    }
+    return skill;
   }
 }

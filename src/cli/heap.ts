@@ -7,5 +7,5 @@ export function keepHeapSmall(): void {
   // The space for new objects would double until it takes 32 MB. Each thread that starts sets this back.
   const stopDoubling = () => setFlagsFromString('--semi-space-growth-factor=1');
   stopDoubling();
-  process.on('worker', stopDoubling);
+  process.on('worker', (worker) => worker.once('online', stopDoubling));
 }

@@ -89,7 +89,7 @@ export function answerHeaders(
   etag: string,
   { type, headers }: Omit<Answer, 'body'>,
 ): OutgoingHttpHeaders {
-  const vary = [headers?.vary ?? [], 'Accept-Encoding', varyOnCaller(config)].flat().join(', ');
+  const vary = [...(headers?.vary ? [headers.vary] : []), 'Accept-Encoding', ...varyOnCaller(config)].join(', ');
   return { 'cache-control': cacheControl(config), ...headers, etag, vary, 'content-type': type };
 }
 

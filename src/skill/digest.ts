@@ -1,7 +1,7 @@
 import { createHash, hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { isProgram } from '../contract/content.js';
-import { KIB } from './limits.js';
+import { KIB, LIMITS } from './limits.js';
 import type { TreeFile } from './tree.js';
 
 /** Up to this size a file is read in one piece and may be kept in memory; beyond it, only streamed. */
@@ -52,7 +52,7 @@ async function streamFacts(file: TreeFile): Promise<FileFacts> {
 
 /** Hashes each version of a file once, however many versions of a skill hold it. */
 export class Digests {
-  readonly #byStamp = new LRUCache<string, FileFacts>({ max: 20_000 });
+  readonly #byStamp = new LRUCache<string, FileFacts>({ max: LIMITS.filesInSkill });
   /** Skills that share a file, or link to it, hold the same object. */
   readonly #ofShared = new WeakMap<TreeFile, Promise<FileFacts>>();
 

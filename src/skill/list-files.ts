@@ -25,6 +25,8 @@ export interface FileListing {
   withheld: string[];
   /** SKILL.md as it is spelled in the folder. */
   skillFileName: string;
+  /** Each file lies at its path, under that spelling and with no link on the way. */
+  isLiteral: boolean;
   /** Changes whenever a file does, or which are left out. */
   stamp: string;
 }
@@ -46,6 +48,7 @@ class FileLister {
   readonly files: ListedFile[] = [];
   readonly findings: Finding[] = [];
   readonly withheld: string[] = [];
+  metLink = false;
   readonly #folders: Folder[] = [];
   #bytes = 0;
   #isPastLimit = false;
@@ -88,6 +91,7 @@ class FileLister {
         'has a control character, a backslash or broken UTF-8 in its name. Rename it',
       );
     if (isNeverServed(name)) return;
+    this.metLink ||= kind === 'link';
     const path = joinPath(parent.real, name);
     const shared = kind === 'link' ? sharedThrough(this.skill.sharing, path, shown) : [];
     if (shared.length > 0) return this.#addLinked(shown, shared);
@@ -182,5 +186,6 @@ export async function listFiles(skill: Listable): Promise<FileListing> {
   const faults = findings.map(({ level, file }) => [level, file]);
   const stamps = files.map(({ path, content }) => [path, content.stamp]);
   const stamp = hash('sha256', JSON.stringify([stamps, faults, withheld]), 'base64');
-  return { files, findings, withheld, skillFileName: skillEntry.name, stamp };
+  const isLiteral = !lister.metLink && skillEntry.kind === 'file' && skillEntry.name === SKILL_FILE;
+  return { files, findings, withheld, skillFileName: skillEntry.name, isLiteral, stamp };
 }

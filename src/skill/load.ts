@@ -11,6 +11,7 @@ import { leftOutOf } from './left-out.js';
 import { LIMITS } from './limits.js';
 import { listFiles, type FileListing } from './list-files.js';
 import { mediaTypeOf } from './media-type.js';
+import { filesIn, outlineOf, type Outline } from './outline.js';
 import type { SharedFiles } from './shared-files.js';
 import { NOT_UTF8, readBody, type Body } from './skill-file.js';
 import { ancestorsOf, ChangedError, pathWithin, UnreadableError, type ListedFile, type TreeFile } from './tree.js';
@@ -27,6 +28,11 @@ export interface LoadedSkill extends Body {
   /** By path, in byte order, SKILL.md and shared files among them. */
   files: ReadonlyMap<string, SkillFile>;
   diagnostics: Diagnostic[];
+}
+
+/** What is worth keeping of a load, however many skills there are. With an outline it is enough for `reloadSkill`. */
+export interface Memo extends Pick<LoadedSkill, 'revision' | 'diagnostics'> {
+  outline: Outline | undefined;
 }
 
 /** Why a skill that discovery accepted cannot be served after all. */
@@ -54,6 +60,16 @@ function lfsWarning(file: string): Finding {
   return warning('lfs-pointer', message, { file });
 }
 
+const describe = ({ path, content }: ListedFile, facts: FileFacts): SkillFile => ({
+  path,
+  content,
+  size: content.size,
+  mediaType: mediaTypeOf(path, facts),
+  ...facts,
+});
+
+const byPath = (files: SkillFile[]) => new Map(files.map((file) => [file.path, file]));
+
 async function hashFiles(
   listed: readonly ListedFile[],
   width: number,
@@ -61,18 +77,17 @@ async function hashFiles(
 ): Promise<Hashed> {
   const files = new Array<SkillFile>(listed.length);
   const unreadables: Finding[] = [];
-  await visitPaced(listed, width, async ({ path, content }, index) => {
+  await visitPaced(listed, width, async (file, index) => {
     try {
-      const facts = await factsFor(content);
-      files[index] = { path, content, size: content.size, mediaType: mediaTypeOf(path, facts), ...facts };
+      files[index] = describe(file, await factsFor(file.content));
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
-      unreadables.push({ ...unreadable(path), file: path });
+      unreadables.push({ ...unreadable(file.path), file: file.path });
     }
   });
   if (unreadables.length > 0) return { files: new Map(), findings: unreadables };
   return {
-    files: new Map(files.map((file) => [file.path, file])),
+    files: byPath(files),
     findings: files.filter(({ isLfsPointer }) => isLfsPointer).map(({ path }) => lfsWarning(path)),
   };
 }
@@ -109,13 +124,22 @@ function besideOwn(shared: Hashed, own: readonly ListedFile[]): Hashed {
   return { files, findings: [...shared.findings, ...hiding] };
 }
 
+async function sharedParts(found: FoundSkill, own: readonly ListedFile[], digests: Digests): Promise<Hashed[]> {
+  const parts: Hashed[] = [];
+  for (const set of found.sharing?.sets ?? [])
+    parts.push(besideOwn(await hashShared(set, found.openTree().parallelism, digests), own));
+  return parts;
+}
+
+const joined = (own: Hashed['files'], shared: Hashed[]) =>
+  shared.length === 0 ? own : new JoinedFiles([own, ...shared.map(({ files }) => files)]);
+
 /** Throws `ChangedError` unless the folder still holds the version that was found. */
-export async function loadSkill(found: ServedSkill, digests: Digests): Promise<LoadedSkill | Refused> {
+export async function loadSkill(found: ServedSkill, digests: Digests): Promise<(LoadedSkill & Memo) | Refused> {
   const refuse = (findings: Finding[]) => ({ refusals: placed(findings, found) });
   const listing = await listUnchanged(found);
   if (listing.findings.some(isRefusal)) return refuse(listing.findings);
-  const sets = found.sharing?.sets ?? [];
-  const excess = pastLimit(listing, sets);
+  const excess = pastLimit(listing, found.sharing?.sets ?? []);
   if (excess) return refuse([excess]);
 
   const skillFile = skillFileIn(listing);
@@ -123,16 +147,14 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<L
   const body = readBody(skillBytes);
   if (!body) return refuse([{ ...NOT_UTF8, file: listing.skillFileName }]);
 
-  const { parallelism } = found.openTree();
-  const parts: Hashed[] = [];
-  for (const set of sets) parts.push(besideOwn(await hashShared(set, parallelism, digests), listing.files));
-  const own = await hashFiles(listing.files, parallelism, (content) =>
+  const parts = await sharedParts(found, listing.files, digests);
+  const own = await hashFiles(listing.files, found.openTree().parallelism, (content) =>
     content === skillFile ? factsOf(skillBytes) : digests.of(content),
   );
   const findings = [own, ...parts].flatMap((part) => part.findings);
   if (findings.some(isRefusal)) return refuse(findings.filter(isRefusal));
 
-  const files = parts.length === 0 ? own.files : new JoinedFiles([own, ...parts].map((part) => part.files));
+  const files = joined(own.files, parts);
   return {
     found,
     ...body,
@@ -143,7 +165,17 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<L
       ...placed([...listing.findings, ...leftOutOf(listing, found), ...findings], found),
       ...(found.standsIn ? [found.standsIn.warning] : []),
     ],
+    outline: listing.isLiteral ? outlineOf([...own.files.values()]) : undefined,
   };
+}
+
+/** The same for a skill that has been loaded before, at the cost of reading its SKILL.md. */
+export async function reloadSkill(found: ServedSkill, memo: Memo, digests: Digests): Promise<LoadedSkill> {
+  const listed = await filesIn(memo.outline!, found.openTree());
+  const own = byPath(listed.map((file) => describe(file, file.facts)));
+  const { instructions, firstLine } = readBody(await own.get(SKILL_FILE)!.content.read())!;
+  const files = joined(own, await sharedParts(found, listed, digests));
+  return { found, instructions, firstLine, revision: memo.revision, files, diagnostics: memo.diagnostics };
 }
 
 /** How many of its files a loaded skill holds in memory by itself, and not together with other skills. */

@@ -11,6 +11,8 @@ import { SKILL_FILE } from '../../contract/names.js';
 import { skillContentBlock } from '../../contract/prompts.js';
 import type { Pin } from '../../contract/reader.js';
 import { activationQuerySchema, pinQuerySchema, scopeQuerySchema } from '../../contract/requests.js';
+import { sha256 } from '../../skill/digest.js';
+import type { ServedSkill } from '../../skill/inspect.js';
 import type { LoadedSkill } from '../../skill/load.js';
 import { READ, readerFor, type App, type Services } from '../context.js';
 import { BYTES, described, jsonResponse, NOT_MODIFIED, problems } from '../openapi/responses.js';
@@ -40,11 +42,22 @@ function negotiatedFormat({ headers, raw }: FastifyRequest): 'json' | 'markdown'
     : 'json';
 }
 
+// Hashing is a tenth of an activation that misses the caches, and the digest is small enough to keep.
+const jsonDigests = new WeakMap<ServedSkill, { baseUrl: string; digest: string }>();
+
+function digestOf(skill: ServedSkill, baseUrl: string, json: Answer['body']): string {
+  if (jsonDigests.get(skill)?.baseUrl !== baseUrl) jsonDigests.set(skill, { baseUrl, digest: sha256(json) });
+  return jsonDigests.get(skill)!.digest;
+}
+
 function activationAnswer(skill: LoadedSkill, format: 'json' | 'markdown' | 'prompt', baseUrl: string): Answer {
   const headers = { 'skill-revision': skill.revision, vary: 'Accept' };
   if (format === 'markdown') return { type: 'text/markdown; charset=utf-8', body: skill.instructions, headers };
   const activation = activationOf(skill, baseUrl);
-  return format === 'prompt' ? asText(skillContentBlock(activation), headers) : asJson(activation, headers);
+  if (format === 'prompt') return asText(skillContentBlock(activation), headers);
+  const answer = asJson(activation, headers);
+  answer.digest = digestOf(skill.found, baseUrl, answer.body);
+  return answer;
 }
 
 /** The `skills` installer fetches every pinned URL of an index at once, with no credential and no retry. */
