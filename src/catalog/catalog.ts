@@ -164,10 +164,8 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
         reads.filter((_, at) => added[at]!.isReread),
         newerSettings,
       ));
-    if (isDue && before) {
-      await next.indexAll();
-      before.isSuperseded = true;
-    }
+    if (isDue && before) await next.indexAll();
+    (isDue ? before : next)?.supersede();
     this.#next = undefined;
     if (isDue) this.#edition = next;
     this.#noteGeneration();

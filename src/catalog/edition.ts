@@ -17,8 +17,7 @@ export type Lasting = Pick<Shared, 'store' | 'searcher' | 'use' | 'whyUnavailabl
 /** One config, and its generations as the sources change under it. A request never moves on to another edition. */
 export class Edition<Settings extends CatalogSettings> {
   generation: Generation<Settings>;
-  /** Once set, sources no longer tell it of their changes, so it looks for itself when a request needs that. */
-  isSuperseded = false;
+  #isSuperseded = false;
   readonly #shared: Shared;
   #previous: { snapshot: Snapshot; expiry: NodeJS.Timeout } | undefined;
 
@@ -33,7 +32,7 @@ export class Edition<Settings extends CatalogSettings> {
       deny: new DenyList(settings.deny),
       previous: () => this.#previous?.snapshot,
       latest: async () => {
-        if (this.isSuperseded) await this.indexAll();
+        if (this.#isSuperseded) await this.indexAll();
         return this.generation.snapshot;
       },
     };
@@ -66,6 +65,13 @@ export class Edition<Settings extends CatalogSettings> {
     return new Reader(this.#shared, this.generation.snapshot, EVERYONE, { source });
   }
 
+  /** Sources no longer tell it of their changes, so it looks for itself when a request needs that. */
+  supersede(): void {
+    this.#isSuperseded = true;
+    // The timer would keep it in memory, with its views and its cached answers, long after its last request.
+    clearTimeout(this.#previous?.expiry);
+  }
+
   async indexAll(): Promise<void> {
     await Promise.all(this.placed.map(({ source }) => this.index(source)));
   }
@@ -82,7 +88,7 @@ export class Edition<Settings extends CatalogSettings> {
       if (known?.content === content && known.isSettled) return;
       const index = await indexSource(content, this.#shared.deny, holds, this.#shared.store);
       if (content !== contentNow()) continue;
-      if (known) this.#keepAsPrevious(this.generation.snapshot);
+      if (known && !this.#isSuperseded) this.#keepAsPrevious(this.generation.snapshot);
       this.generation = new Generation(this.settings, this.generation.snapshot.with(source.id, index), this.#shared);
       return;
     }
