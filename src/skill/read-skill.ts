@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { Diagnostic } from '../contract/api.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { ownFile } from './file-within.js';
@@ -8,7 +9,7 @@ import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from 
 import { parseInTurn } from './parsing.js';
 import { Sightings } from './sightings.js';
 import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from './skill-file.js';
-import { UnreadableError, type Tree, type TreeEntry, type TreeFile } from './tree.js';
+import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } from './tree.js';
 
 const NO_DIAGNOSTICS: readonly Diagnostic[] = [];
 
@@ -56,6 +57,14 @@ async function policyOf(file: TreeFile | 'barred', source: string): Promise<Poli
   return bytes.includes(POLICY_KEY) ? parseInTurn(source, 'policy', bytes) : NO_POLICY;
 }
 
+/** Saving in place empties a file before it fills it, and a skill must not be refused for that instant. */
+async function openOnceSaved(tree: Tree, folder: string, entry: TreeEntry): Promise<TreeFile | Finding> {
+  const file = await openSkillFile(tree, folder, entry);
+  if (!('stamp' in file) || file.size > 0 || file.settled) return file;
+  await delay(SETTLE_MS);
+  return openSkillFile(tree, folder, entry);
+}
+
 const isSamePlace = (a: SkillPlace, b: SkillPlace) =>
   a.plugin === b.plugin && a.pluginPath === b.pluginPath && a.isNested === b.isNested;
 
@@ -71,7 +80,7 @@ export async function readSkill(
   previous?: FoundSkill,
 ): Promise<FoundSkill> {
   const entry = skillFileEntry(entries)!;
-  const file = await unlessUnreadable(openSkillFile(tree, folder, entry), () => unreadable(entry.name));
+  const file = await unlessUnreadable(openOnceSaved(tree, folder, entry), () => unreadable(entry.name));
   const policyFile = entries.some(({ name }) => name === 'agents')
     ? await ownFile(tree, folder, POLICY_FILE)
     : 'absent';

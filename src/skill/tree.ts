@@ -18,6 +18,9 @@ export interface ByteRange {
   end: number;
 }
 
+/** After this long a file counts as `settled`. File times move in ticks of the kernel's clock, of up to 10 ms. */
+export const SETTLE_MS = 25;
+
 /** One version of one file. A read gives that version's bytes or fails with `ChangedError`. */
 export interface TreeFile {
   readonly size: number;

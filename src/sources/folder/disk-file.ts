@@ -12,15 +12,13 @@ import {
 } from 'node:fs';
 import { Readable } from 'node:stream';
 import { KIB } from '../../skill/limits.js';
-import { ChangedError, type ByteRange, type TreeFile } from '../../skill/tree.js';
+import { ChangedError, SETTLE_MS, type ByteRange, type TreeFile } from '../../skill/tree.js';
 import { fromDiskError, onDisk } from './disk-errors.js';
 
 // O_NONBLOCK keeps a pipe that was swapped in from holding the open call for ever.
 const OPEN_FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 const FIRST_READ_BYTES = 2 * KIB;
 const STREAM_CHUNK_BYTES = 128 * KIB;
-// File times move in ticks of the kernel's clock, of up to 10 ms.
-const SETTLE_MS = 25;
 
 const kernelNamesDescriptors = existsSync('/proc/self/fd');
 
