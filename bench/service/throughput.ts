@@ -84,7 +84,11 @@ export async function otherWork(): Promise<string> {
   const loads = {
     'One activation': { url: small.url + ACTIVATION },
     'Each of 2,000 in turn, which fit in the caches': { url: small.url, paths: everySkill(2000) },
-    'Each of 20,000 in turn, so that the caches miss': { url: large.url, paths: everySkill(20_000) },
+    'Each of 20,000 in turn, so that the caches miss': {
+      url: large.url,
+      paths: everySkill(20_000),
+      after: () => untilIdle(large.pid),
+    },
     'Search of 2,000, with 500 queries in turn': { url: small.url, paths: queries },
     'activate_skill over MCP': mcp,
   };

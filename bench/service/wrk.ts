@@ -17,6 +17,8 @@ export interface Load {
   headers?: Record<string, string>;
   /** Makes the request a POST. */
   body?: string;
+  /** Waits for what the load leaves its server to do, which would take the core from the next in turn. */
+  after?: () => Promise<void>;
 }
 
 export interface Result {
@@ -72,9 +74,14 @@ export interface Comparison<Name> {
 /** The loads take turns, so that drift hits all alike. */
 export async function compare<Name extends string>(loads: Record<Name, Load>): Promise<Comparison<Name>> {
   const names = Object.keys(loads) as Name[];
-  for (const name of names) await wrk(loads[name], WARM_UP_SECONDS);
+  const takeTurn = async (name: Name, seconds?: number) => {
+    const { perSecond } = await wrk(loads[name], seconds);
+    await loads[name].after?.();
+    return perSecond;
+  };
+  for (const name of names) await takeTurn(name, WARM_UP_SECONDS);
   const rounds = Array.from({ length: ROUNDS }, () => ({}) as Record<Name, number>);
-  for (const round of rounds) for (const name of names) round[name] = (await wrk(loads[name])).perSecond;
+  for (const round of rounds) for (const name of names) round[name] = await takeTurn(name);
   return {
     rate: (name) => median(rounds.map((round) => round[name])).toFixed(0),
     ratio: (part, whole) => median(rounds.map((round) => round[part] / round[whole])).toFixed(2),

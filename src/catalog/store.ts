@@ -26,8 +26,8 @@ function bytesOfSkill(skill: LoadedSkill | Refused): number {
 
 /** What has been read of skills beyond their frontmatter. It knows nothing of names, callers or denials. */
 export class SkillStore {
-  readonly skills = new ByteCache<number, LoadedSkill | Refused>(countsFor('skills'), 10 * MIB, bytesOfSkill);
-  readonly files = new ByteCache<string, Buffer>(countsFor('files'), 12 * MIB, (bytes) => bytes.length);
+  readonly skills = new ByteCache<number, LoadedSkill | Refused>(countsFor('skills'), 10 * MIB, bytesOfSkill, 4 * MIB);
+  readonly files = new ByteCache<string, Buffer>(countsFor('files'), 12 * MIB, (bytes) => bytes.length, 2 * MIB);
   /** Grows with each refusal and report, so that a list of diagnostics can tell when it is out of date. */
   findingCount = 0;
   readonly #digests = new Digests();

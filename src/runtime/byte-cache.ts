@@ -22,6 +22,8 @@ export class ByteCache<Key extends string | number, Value extends object> {
     readonly counts: CacheCounts,
     maxBytes: number,
     private readonly bytesOf: (value: Value, key: Key) => number,
+    /** Beyond this size the cache counts as full for a value that is asked for only once. */
+    private readonly bytesForNewcomers = maxBytes,
   ) {
     this.#values = new LRUCache({ maxSize: maxBytes });
   }
@@ -35,7 +37,7 @@ export class ByteCache<Key extends string | number, Value extends object> {
 
   keep(key: Key, value: Value): Value {
     const size = Math.ceil(this.bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES;
-    if (this.#values.calculatedSize + size <= this.#values.maxSize || this.#isAskedAgain(key))
+    if (this.#values.calculatedSize + size <= this.bytesForNewcomers || this.#isAskedAgain(key))
       this.#values.set(key, value, { size });
     return value;
   }

@@ -21,7 +21,7 @@ const bytesOf = (postings: Postings) =>
 
 // The terms that queries have used. There can be a corpus for each caller, so all share one bound.
 // They start afresh when it is reached, which costs a hit far less than keeping an order of use.
-let weighed = { byCorpus: new WeakMap<Corpus, Map<string, Postings>>(), bytes: 0 };
+let weighed = { byCorpus: new WeakMap<Corpus, Map<number, Postings>>(), bytes: 0 };
 
 /**
  * The documents that one caller may see. Every statistic comes from them alone,
@@ -73,12 +73,13 @@ export class Corpus {
   postings(term: string): Postings {
     if (weighed.bytes > MOST_WEIGHED_BYTES) weighed = { byCorpus: new WeakMap(), bytes: 0 };
     let known = weighed.byCorpus.get(this);
-    if (!known) weighed.byCorpus.set(this, (known = new Map<string, Postings>()));
-    let postings = known.get(term);
+    if (!known) weighed.byCorpus.set(this, (known = new Map<number, Postings>()));
+    // By key, since a term may be a slice of a long query, all of which it would keep in memory.
+    const key = keyOf(term);
+    let postings = known.get(key);
     if (!postings) {
-      postings = this.#weigh(keyOf(term), isCjk(term) ? this.#cjkPopulation : this.size);
-      // A term may be a slice of a long query, all of which it would keep in memory.
-      known.set(structuredClone(term), postings);
+      postings = this.#weigh(key, isCjk(term) ? this.#cjkPopulation : this.size);
+      known.set(key, postings);
       weighed.bytes += bytesOf(postings);
     }
     return postings;

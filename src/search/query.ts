@@ -1,7 +1,7 @@
 import type { Corpus } from './corpus.js';
 import { IN } from './fields.js';
 import { glossesOf, headwordAt, loadGlossary } from './glossary.js';
-import { forEachInSteps, waitFor, type Steps } from './slices.js';
+import { forEachInSteps, isSliceOver, waitFor, type Steps } from './slices.js';
 import { guessesFor } from './spelling.js';
 import {
   characterTerms,
@@ -78,7 +78,7 @@ function* translate(text: string): Steps<Probe[]> {
   let steps = 0;
   for (const phrase of phrases) {
     for (let start = 0; start < phrase.length;) {
-      if (++steps % CHARACTERS_BETWEEN_PAUSES === 0) yield;
+      if (++steps % CHARACTERS_BETWEEN_PAUSES === 0 && isSliceOver()) yield;
       const word = headwordAt(phrase, start, glossary);
       if (word) words.push(word);
       start += word?.length ?? 1;
@@ -122,27 +122,27 @@ function guess(tokens: string[], corpus: Corpus): Pick<Query, 'guesses' | 'nameP
 export function* readQuery(text: string, corpus: Corpus, isExact: boolean): Steps<Query> {
   // Each pass over the longest text takes some milliseconds.
   const runs = runsOf(text);
-  yield;
+  if (isSliceOver()) yield;
   const all = tokensIn(runs);
-  yield;
+  if (isSliceOver()) yield;
   const tokens = [...new Set(all)];
   const length = wordsIn(tokens);
-  yield;
+  if (isSliceOver()) yield;
   const stopWords = countStopWords(runs);
   const stopShare = stopWords / Math.max(1, stopWords + wordsIn(all));
-  yield;
+  if (isSliceOver()) yield;
   const terms = all.map(termOf);
   const isSpaced = (token: string) => !isCjk(token);
   const groups = [yield* weighRepeats('word', all.filter(isSpaced), terms.filter(isSpaced))];
-  yield;
+  if (isSliceOver()) yield;
   groups.push(yield* weighRepeats('pair', wordPairs(terms)));
   if (tokens.some(isCjk)) {
     groups.push(yield* weighRepeats('cjk', all.filter(isCjk)));
-    yield;
+    if (isSliceOver()) yield;
     groups.push(yield* weighRepeats('character', characterTerms(text)));
     groups.push(yield* translate(text));
   }
-  yield;
+  if (isSliceOver()) yield;
   const { guesses, nameParts } = guess(isExact ? [] : tokens, corpus);
   return { tokens, length, probes: ([] as Probe[]).concat(...groups), guesses, nameParts, stopShare };
 }

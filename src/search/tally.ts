@@ -24,6 +24,7 @@ export class Tally {
   }
 
   add({ documents, weights, byDocument }: Postings, factor: number): void {
+    if (documents.length === 0) return;
     if (!byDocument) return addSome(this.#scores, documents, weights, factor / STEPS_IN_A_POINT);
     // Past 16 bits a sum would spill into the next document's.
     const wouldSpill = (this.#byFactor.get(factor)?.bound ?? 0) + byDocument.heaviest > MOST_STEPS;

@@ -7,6 +7,7 @@ const FIRST_CJK_CODE = 0x1100;
 const RUN = new RegExp(String.raw`[${CJK}]+|[[\p{L}\p{N}]--[${CJK}]][[\p{L}\p{N}\p{M}]--[${CJK}]]*`, 'gv');
 // Finds the same runs in lower-case text that has no other letters or digits, several times as fast.
 const ASCII_RUN = /[a-z0-9]+/g;
+const BEYOND_ASCII = /[^\0-\x7f]/;
 const BEYOND_ASCII_AND_SYMBOLS = /[^\0-\x7f\u2010-\u206f\u2190-\u245f\u2500-\u2775]/;
 const FILLER = new RegExp(CHINESE_FILLERS.join('|'));
 
@@ -17,7 +18,7 @@ const EXCESS_MARKS = /([\p{M}\p{Grapheme_Extend}]{30})[\p{M}\p{Grapheme_Extend}]
 const LONGEST_WORD = 64;
 
 export function normalize(text: string): string {
-  return text.replace(EXCESS_MARKS, '$1').normalize('NFKC').toLowerCase();
+  return (BEYOND_ASCII.test(text) ? text.replace(EXCESS_MARKS, '$1').normalize('NFKC') : text).toLowerCase();
 }
 
 /** A token is CJK throughout or not at all, so its first character rules out most of them cheaply. */
@@ -27,8 +28,7 @@ export function isCjk(token: string): boolean {
 
 /** The stretches of letters and digits in a text, normalised. */
 export function runsOf(text: string): string[] {
-  const isPlain = !BEYOND_ASCII_AND_SYMBOLS.test(text);
-  return (isPlain ? text.normalize('NFKC').toLowerCase().match(ASCII_RUN) : normalize(text).match(RUN)) ?? [];
+  return normalize(text).match(BEYOND_ASCII_AND_SYMBOLS.test(text) ? RUN : ASCII_RUN) ?? [];
 }
 
 /** How many stop words and Chinese filler words there are in a text's runs. */

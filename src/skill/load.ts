@@ -155,16 +155,14 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<(
   if (findings.some(isRefusal)) return refuse(findings.filter(isRefusal));
 
   const files = joined(own.files, parts);
+  const added = placed([...listing.findings, ...leftOutOf(listing, found), ...findings], found);
+  if (found.standsIn) added.push(found.standsIn.warning);
   return {
     found,
     ...body,
     revision: revisionOfFiles([...files.values()]),
     files,
-    diagnostics: [
-      ...found.diagnostics,
-      ...placed([...listing.findings, ...leftOutOf(listing, found), ...findings], found),
-      ...(found.standsIn ? [found.standsIn.warning] : []),
-    ],
+    diagnostics: [...found.diagnostics, ...added],
     outline: listing.isLiteral ? outlineOf([...own.files.values()]) : undefined,
   };
 }

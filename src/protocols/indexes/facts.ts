@@ -29,10 +29,12 @@ async function archiveDigestOf(skill: SkillHandle): Promise<string> {
 export async function factsOf(skill: SkillHandle): Promise<Facts> {
   const isLone = skill.files.size === 1;
   const digestOf = () => (isLone ? skillFileOf(skill).digest : archiveDigestOf(skill));
+  const paths = [...skill.files.keys()];
   return {
     revision: skill.revision,
     digest: (await obstacleToV2(skill)) ? undefined : await digestOf(),
     isLone,
-    paths: pathObstacleToV1(skill) ? undefined : [...skill.files.keys()].filter((path) => path !== SKILL_FILE),
+    // A filtered list would keep room for seventeen, in every skill of the catalog.
+    paths: pathObstacleToV1(skill) ? undefined : paths.toSpliced(paths.indexOf(SKILL_FILE), 1),
   };
 }
