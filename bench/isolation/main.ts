@@ -3,6 +3,7 @@ import { MACHINE, table } from '../support/figures.js';
 import { damagedCache } from './damaged-cache.js';
 import { manySources } from './many-sources.js';
 import { memory } from './memory.js';
+import { scrapes } from './scrapes.js';
 import { stalledDownloads } from './stalled-downloads.js';
 import type { Row } from './watch.js';
 
@@ -20,6 +21,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   sources: () => manySources(Number(values.sources)),
   downloads: stalledDownloads,
   cache: damagedCache,
+  metrics: scrapes,
   memory: () => memory(Number(values.skills), values.data),
 };
 

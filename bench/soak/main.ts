@@ -9,6 +9,8 @@ import { World } from './world.js';
 const AGENTS = 8;
 const ROWS = 10;
 const CONFIG_EVERY_MS = 5000;
+/** From the third fifth of the run to the last. Before that the caches are still filling. */
+const MOST_GROWTH = 1.05;
 const minutes = Number(process.argv[2] ?? 10);
 
 const world = new World();
@@ -49,6 +51,10 @@ const [byAgent, [clones, pulls]] = await Promise.all([
   repeat(sampleUsage, 1000),
 ]);
 await service.stop();
+
+const memoryInFifth = (fifth: number) =>
+  median(samples.slice(((fifth - 1) * samples.length) / 5, (fifth * samples.length) / 5).map(([memory]) => memory!));
+if (memoryInFifth(5) > MOST_GROWTH * memoryInFifth(3)) failures.unshift('Memory kept growing');
 
 const rows = Array.from({ length: ROWS }, (_, row) => {
   const part = samples.slice((row * samples.length) / ROWS, ((row + 1) * samples.length) / ROWS);

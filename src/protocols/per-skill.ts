@@ -45,19 +45,23 @@ export class PerSkill<Value extends object> {
   /** In the order given. A read that fails, fails the whole: a client would take a gap for a deleted skill. */
   async ofAll(skills: readonly ServedSkill[], reader: Reader, keeper?: Keeper<Value>): Promise<Value[]> {
     const values: (Value | undefined)[] = [];
-    const missing: number[] = [];
+    // By how many are worth reading at once. More than that would only keep their bytes in memory for longer.
+    const missing = new Map<number, number[]>();
     await forEachPaced(skills, (found) => {
       const value = this.#settled(found);
-      if (!value) missing.push(values.length);
-      values.push(value);
+      const index = values.push(value) - 1;
+      if (value) return;
+      const width = Math.min(SKILLS_AT_ONCE, found.openTree().parallelism);
+      if (!missing.get(width)?.push(index)) missing.set(width, [index]);
     });
-    await visitPaced(missing, SKILLS_AT_ONCE, async (index) => {
+    const fill = async (index: number) => {
       const found = skills[index]!;
       values[index] =
         this.#settled(found) ??
         (keeper && (await this.#find(found, keeper))) ??
         (await this.#load(found, reader, keeper));
-    });
+    };
+    for (const [width, indexes] of missing) await visitPaced(indexes, width, fill);
     return values.filter((value) => value !== undefined);
   }
 

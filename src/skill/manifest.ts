@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { toName } from '../contract/names.js';
 import { valueAt } from './marks.js';
+import { pathListOf, type PathList } from './path-list.js';
 import { depthOf, folderOf, joinPath } from './tree.js';
 
 /** What one manifest, or one entry of a marketplace, says of a plugin. Paths are relative to the source. */
@@ -10,7 +11,7 @@ export interface Declaration {
   name: string;
   root: string;
   /** Each a skill, or a folder of skills. */
-  skills: ReadonlySet<string>;
+  skills: PathList;
   /** How many folders below the source's root the deepest of them lies. */
   depth: number;
   /** Whether `skills` is the plugin's whole list, and not an addition to what lies in its folder. */
@@ -42,12 +43,12 @@ function pathFrom(folder: string, written: string): string | undefined {
   return path === '' ? folder : joinPath(folder, path);
 }
 
-function skillsIn(json: unknown, root: string): { skills: Set<string>; depth: number; isMisshapen: boolean } {
+function skillsIn(json: unknown, root: string): { skills: PathList; depth: number; isMisshapen: boolean } {
   const written = [valueAt(json, 'skills') ?? []].flat();
   const texts = written.filter((path) => typeof path === 'string');
   const paths = texts.flatMap((path) => pathFrom(root, path) ?? []);
   return {
-    skills: new Set(paths),
+    skills: pathListOf(paths),
     depth: paths.reduce((deepest, path) => Math.max(deepest, depthOf(path)), 0),
     isMisshapen: texts.length < written.length,
   };
@@ -83,7 +84,7 @@ function readMarketplace(json: unknown, folder: string): ManifestReading {
     const { skills, depth, isMisshapen } = skillsIn(entry, root);
     if (name === '' || isMisshapen)
       reading.fault ??= { why: `has an entry, number ${index + 1}, that ${name === '' ? NO_NAME : BAD_SKILLS}` };
-    reading.declarations.push({ by: 'entry', name, root, skills, depth, isWhole: root === folder && skills.size > 0 });
+    reading.declarations.push({ by: 'entry', name, root, skills, depth, isWhole: root === folder && skills !== '' });
   }
   return reading;
 }

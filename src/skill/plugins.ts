@@ -2,10 +2,11 @@ import { toName } from '../contract/names.js';
 import { sha256 } from './digest.js';
 import type { Declaration } from './manifest.js';
 import type { Manifest } from './manifest-files.js';
+import { isListed } from './path-list.js';
 import { ancestorsOf, baseName, depthOf, joinPath } from './tree.js';
 
 const nearestFirst = (path: string) => [path, ...ancestorsOf(path).reverse()];
-const lists = ({ skills }: Declaration, paths: string[]) => paths.some((path) => skills.has(path));
+const lists = ({ skills }: Declaration, paths: string[]) => paths.some((path) => isListed(path, skills));
 
 /** For a plugin that nothing names. The source's root has no name of its own, and no other plugin beside it. */
 function nameOfFolder(root: string): string {
@@ -67,10 +68,10 @@ export class Plugins {
     const paths = nearestFirst(skill);
     const [, parent = ''] = paths;
     const namesParent = ({ skills, root, isWhole }: Declaration) =>
-      skills.has(parent) || (!isWhole && parent === joinPath(root, 'skills'));
+      isListed(parent, skills) || (!isWhole && parent === joinPath(root, 'skills'));
     return paths
       .flatMap((root) => this.#declaredAt(root))
-      .some((declaration) => declaration.skills.has(skill) || (!isParentSkill && namesParent(declaration)));
+      .some((declaration) => isListed(skill, declaration.skills) || (!isParentSkill && namesParent(declaration)));
   }
 
   /** Whether a listed path is deep enough to name a skill below this folder. */

@@ -17,3 +17,9 @@ test('callers that miss together share one load, and those who join it count as 
   expect(second).toBe(first);
   expect(cache.counts).toMatchObject({ hits: 1, misses: 1 });
 });
+
+test('values that are asked for once take only the room that is meant for them', () => {
+  const cache = new ByteCache<string, object>(countsFor('test'), 50_000, () => 10_000, 12_000);
+  for (const key of ['a', 'b', 'c', 'c']) cache.get(key, () => ({ key }));
+  expect(['a', 'b', 'c'].map((key) => cache.find(key))).toEqual([{ key: 'a' }, undefined, { key: 'c' }]);
+});

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { constants, setPriority } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { CatalogError } from '../../contract/errors.js';
@@ -84,6 +85,7 @@ export class Git {
     { settings, input, silenceMs = MAX_RUN_MS, signal, onProgress, onOutput }: RunOptions = {},
   ): Promise<string> {
     const child = await this.startInTurn(args, settings);
+    yieldToRequests(child);
     child.stdin.end(input);
     let [stdout, stderr] = ['', ''];
     let timeOut: string | undefined;
@@ -118,6 +120,15 @@ export class Git {
   /** Resolves when the processes that are running now have ended. */
   async ended(): Promise<void> {
     await Promise.all(this.#exits);
+  }
+}
+
+/** Many fetches at once would otherwise leave the server a small share of the processor. */
+function yieldToRequests({ pid }: ChildProcessWithoutNullStreams): void {
+  try {
+    setPriority(pid!, constants.priority.PRIORITY_BELOW_NORMAL);
+  } catch {
+    // It has ended already, or the server itself runs at a lower priority.
   }
 }
 

@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { Outdated, outOfReach, untilSettled } from '../../src/catalog/recovery.js';
+
+test('a skill that never stops changing gets five attempts, however many loops are around the read', async () => {
+  let attempts = 0;
+  const read = async () => {
+    attempts++;
+    throw outOfReach('a', undefined, Outdated);
+  };
+  await expect(untilSettled(() => untilSettled(read))).rejects.toMatchObject({ code: 'unavailable' });
+  expect(attempts).toBe(5);
+});
