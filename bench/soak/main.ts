@@ -59,7 +59,7 @@ if (memoryInFifth(5) > MOST_GROWTH * memoryInFifth(3)) failures.unshift('Memory 
 const rows = Array.from({ length: ROWS }, (_, row) => {
   const part = samples.slice((row * samples.length) / ROWS, ((row + 1) * samples.length) / ROWS);
   const medians = part[0]!.map((_value, column) => median(part.map((sample) => sample[column]!)).toFixed(0));
-  return [String(((row + 1) * minutes) / ROWS), ...medians];
+  return [(((row + 1) * minutes) / ROWS).toFixed(1), ...medians];
 });
 console.log(`${MACHINE}\n\n${table(['Minute', 'Memory MB', 'Descriptors', 'Children', 'Cache KiB'], rows)}\n`);
 const done = `${byAgent.reduce((sum, count) => sum + count)} tasks, ${clones} clones and ${pulls} pulls`;

@@ -152,18 +152,13 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     if (this.#stop.signal.aborted) return false;
     const before = this.#edition;
     const placed = placeSources(settings, before?.placed ?? [], (entry) =>
-      makeSource(before ? { ...entry, optional: true } : entry, settings, this.host, (source) => this.#publish(source)),
+      makeSource(before ? { ...entry, optional: true } : entry, settings, this.host, this.#publish),
     );
     const next = (this.#next = new Edition(settings, placed, this.#lasting));
     const added = placed.filter(({ source }) => this.#sources.add(source));
     const reads = added.map(({ source }) => Promise.race([source.loaded, source.sync()]));
-    const isDue =
-      !before ||
-      (await waitForFirstReads(
-        reads,
-        reads.filter((_, at) => added[at]!.isReread),
-        newerSettings,
-      ));
+    const rereads = reads.filter((_, at) => added[at]!.isReread);
+    const isDue = !before || (await waitForFirstReads(reads, rereads, newerSettings));
     if (isDue && before) await next.indexAll();
     (isDue ? before : next)?.supersede();
     this.#next = undefined;
@@ -172,13 +167,14 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     return isDue;
   }
 
-  async #publish(source: Source): Promise<void> {
+  // Sources keep this. Made inside `#apply`, it would keep the editions of that moment in memory for as long.
+  readonly #publish = async (source: Source): Promise<void> => {
     const edition = this.#edition!;
     const before = edition.generation.snapshot;
     await Promise.all([edition.index(source), this.#next?.index(source)]);
     if (this.#isReady) warnOfNewOwners(before, edition.generation.snapshot, source, this.host.log);
     this.#noteGeneration();
-  }
+  };
 
   #noteGeneration(): void {
     this.#lasting.searcher.noteChange();

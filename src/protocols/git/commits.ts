@@ -43,7 +43,8 @@ export interface Commit {
 interface Served {
   commit: Commit;
   repository: string;
-  shelves: View['shelves'];
+  /** Not their shelves, which would keep every source's index of that moment in memory. */
+  sources: WeakSet<object>;
 }
 
 /** A skill that is listed under the name that editors know it by comes first. */
@@ -61,6 +62,7 @@ export class Commits {
   readonly #byView = new WeakMap<View, Promise<Served>>();
   readonly #served = new LRUCache<string, Served>({
     ttl: REMEMBERED_MS,
+    ttlAutopurge: true,
     max: REMEMBERED.commits,
     maxSize: REMEMBERED.objects,
     sizeCalculation: ({ commit }) => commit.objects.length,
@@ -85,11 +87,11 @@ export class Commits {
 
   /** A commit that this repository lately had, if the reader may still have all of it. */
   async earlier(id: string, reader: Reader): Promise<Commit | undefined> {
-    const { commit, repository, shelves } = this.#served.get(id) ?? {};
+    const { commit, repository, sources } = this.#served.get(id) ?? {};
     if (!commit || repository !== repositoryPath(reader.scope)) return undefined;
     // A config that changes what a source gives, such as by `exclude`, makes a new source. Only its word counts then.
-    const now = new Set(reader.viewEvenIfEmpty().shelves.map(({ source }) => source));
-    const unchanged = new Set(shelves!.flatMap(({ source }) => (now.has(source) ? source.id : [])));
+    const { shelves } = reader.viewEvenIfEmpty();
+    const unchanged = new Set(shelves.flatMap(({ source }) => (sources!.has(source) ? source.id : [])));
     const current = new Set((await this.current(reader)).skills.map(({ revision }) => revision));
     for (const { found, revision } of commit.skills) {
       const isOffered = unchanged.has(found.source) || current.has(revision);
@@ -107,7 +109,8 @@ export class Commits {
     const root = await addFolder(this.log, contents);
     const object = await this.log.add('commit', encodeCommit(root.id));
     const commit = { id: object.id, skills, objects: [object].concat(root.objects) };
-    return { commit, repository: repositoryPath(view.scope), shelves: view.shelves };
+    const sources = new WeakSet(view.shelves.map(({ source }) => source));
+    return { commit, repository: repositoryPath(view.scope), sources };
   }
 
   async #skillsOf(view: View, reader: Reader): Promise<StoredSkill[]> {
