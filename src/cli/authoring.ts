@@ -9,7 +9,7 @@ import { QUERIES_FILE } from '../skill/partial-reads.js';
 import { withCatalog } from './open.js';
 import { located, printReport, type Format } from './report.js';
 import { resolveConfig, type Flags } from '../config/resolve.js';
-import { printable, showProgress } from './terminal.js';
+import { plural, printable, showProgress } from './terminal.js';
 
 export interface ValidateFlags extends Flags {
   format: Format;
@@ -23,7 +23,6 @@ export interface EvalFlags extends Flags {
 
 const APPROXIMATION = 'Word matching only approximates a model’s choice.';
 
-const plural = (count: number, one: string, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 const countOf = (diagnostics: Diagnostic[], wanted: Level) =>
   diagnostics.filter(({ level }) => level === wanted).length;
 

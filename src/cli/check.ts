@@ -12,7 +12,7 @@ import { settingWarnings, unsetVariables } from '../config/warnings.js';
 import { SILENT } from '../runtime/log.js';
 import { Selection } from '../skill/selection.js';
 import { showCloneProgress } from './open.js';
-import { printable } from './terminal.js';
+import { plural, printable } from './terminal.js';
 
 interface Finding {
   level: 'ok' | 'warning' | 'error';
@@ -21,7 +21,6 @@ interface Finding {
 
 const all = (level: Finding['level'], texts: (string | undefined)[]): Finding[] =>
   texts.flatMap((text) => (text === undefined ? [] : { level, text }));
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 function sourceFindings(generation: Generation): Finding[] {
   const refusedCounts = generation.refusedCounts();
@@ -31,7 +30,7 @@ function sourceFindings(generation: Generation): Finding[] {
     if (dir !== undefined && !existsSync(dir)) return { level: 'error', text: `${source} has no folder at ${dir}.` };
     if (error !== null) return { level: 'error', text: `${source} cannot be read. ${error}` };
     const refused = refusedCounts.get(id) ?? 0;
-    const serves = `${source} serves ${counted(skills, 'skill')}`;
+    const serves = `${source} serves ${plural(skills, 'skill')}`;
     if (refused > 0) return { level: 'warning', text: `${serves} and refuses ${refused}. "validate" says why.` };
     return { level: skills > 0 ? 'ok' : 'warning', text: `${serves}.` };
   });
@@ -90,6 +89,6 @@ export async function check(sources: string[], flags: Flags): Promise<void> {
   const findings = await findingsOf(sources, flags);
   for (const { level, text } of findings) console.log(`${level.padEnd(8)}${printable(text)}`);
   const countOf = (wanted: Finding['level']) => findings.filter(({ level }) => level === wanted).length;
-  console.log(`${counted(countOf('error'), 'error')}, ${counted(countOf('warning'), 'warning')}.`);
+  console.log(`${plural(countOf('error'), 'error')}, ${plural(countOf('warning'), 'warning')}.`);
   if (countOf('error') > 0) process.exitCode = 1;
 }

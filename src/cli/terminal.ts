@@ -14,3 +14,5 @@ export function showProgress(text: string | undefined): void {
   if (!process.stderr.isTTY) return;
   process.stderr.write(`\r\x1b[K${printable(text ?? '').slice(0, (process.stderr.columns || 80) - 1)}`);
 }
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
