@@ -3,19 +3,20 @@ import { readdirSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { MACHINE, median, table } from '../support/figures.js';
 import { childrenOf, memoryOf, startService } from '../support/servers.js';
-import { agentTasks, installTasks, oneOf } from './tasks.js';
+import { agentTasks, fillCaches, installTasks, oneOf } from './tasks.js';
 import { World } from './world.js';
 
 const AGENTS = 8;
 const ROWS = 10;
 const CONFIG_EVERY_MS = 5000;
-/** From the third fifth of the run to the last. Before that the caches are still filling. */
+/** From the third fifth of the run to the last. Before that the heap is still finding its size. */
 const MOST_GROWTH = 1.05;
 const minutes = Number(process.argv[2] ?? 10);
 
 const world = new World();
 const service = await startService('--config', world.configFile);
 const { url, pid } = service;
+await fillCaches(url, world.key);
 const deadline = Date.now() + minutes * 60_000;
 const failures: string[] = [];
 

@@ -6,8 +6,8 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Activation } from '../../src/contract/api.js';
 import { get, MAIN } from '../support/servers.js';
-import { prose, scratchFolder } from '../support/skills.js';
-import { anySkill, PLUGIN_SKILLS, PLUGINS, SECRET } from './world.js';
+import { prose, scratchFolder, skillName } from '../support/skills.js';
+import { anySkill, PLUGIN_SKILLS, PLUGINS, SECRET, SKILLS } from './world.js';
 
 type Task = () => Promise<unknown>;
 
@@ -33,6 +33,17 @@ function checkInstalled(folder: string): void {
       path.endsWith('.md'),
     );
     checkOneVersion(files.map((path) => readFileSync(join(folder, name, path), 'utf8')));
+  }
+}
+
+/** Left to the tasks, the caches would go on filling for a quarter of an hour, and hide a leak behind their growth. */
+export async function fillCaches(url: string, key: string): Promise<void> {
+  const headers = { authorization: `Bearer ${key}` };
+  for (let number = 0; number < SKILLS; number++) {
+    const skill = `/skills/${skillName(number)}`;
+    // A cache may take only what is asked for twice.
+    for (const path of [`${skill}/archive.zip`, `${skill}/archive.zip`, `${skill}?source=local`, `/ui${skill}`])
+      await get(url + path, { headers });
   }
 }
 

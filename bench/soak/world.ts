@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { hashKey, makeKey } from '../../src/access/keys.js';
 import { commitAll, makeCatalog, prose, scratchFolder, skillFolder, skillName, writeSkill } from '../support/skills.js';
 
-const SKILLS = 1000;
+export const SKILLS = 1000;
 const BUSY_SKILLS = 20;
 export const PLUGINS = ['bakery', 'garden'];
 export const PLUGIN_SKILLS = ['plan', 'order', 'report'];
