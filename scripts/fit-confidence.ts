@@ -80,7 +80,9 @@ const KINDS: Record<string, { weight: number; catalogs: TrialCatalog[]; lacksOth
 
 /** Undefined for a request whose skill is not in the first ten, since no confidence can mend that. */
 async function sampleOf(kind: string, { corpus, skills }: TrialCatalog, { set, query, relevant }: Request) {
-  const { scores, leaders, best, features } = await inSlices(judgeTurn(query, { corpus, limit: CUTOFF, isExact: false }));
+  const { scores, leaders, best, features } = await inSlices(
+    judgeTurn(query, { corpus, limit: CUTOFF, isExact: false }),
+  );
   const right = leaders.documents.find((document) => relevant.includes(skills[corpus.positions[document]!]!.name));
   const fits = relevant.length > 0;
   if (fits && right === undefined) return undefined;
