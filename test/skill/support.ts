@@ -33,7 +33,9 @@ export async function describeSkill(skill) {
   const { path, name, plugin, pluginPath, isNested, isExplicitOnly, header, diagnostics } = skill;
   const loaded = isServed(skill) ? await loadSkill(skill, new Digests()) : undefined;
   const content =
-    loaded && 'files' in loaded ? { ...loaded, found: undefined, files: [...loaded.files.keys()] } : loaded;
+    loaded && 'files' in loaded
+      ? { ...loaded, found: undefined, outline: undefined, files: [...loaded.files.keys()] }
+      : loaded;
   return { path, name, plugin, pluginPath, isNested, isExplicitOnly, header, diagnostics, content };
 }
 
