@@ -138,7 +138,7 @@ export class Batch {
     let run: BatchRun | undefined;
     const place = await BATCHES.take({ signal: this.git.signal, onLost: () => run?.finish() });
     try {
-      const child = await this.git.startInTurn(['cat-file', this.mode]);
+      const child = await this.git.startReader([this.mode]);
       this.#run = run = new BatchRun(child, this.mode === '--batch', place);
     } catch (error) {
       place.leave();

@@ -25,7 +25,7 @@ async function* run(git: Git, id: string, { start, end }: ByteRange, maxWaitMs?:
   let stop = (): void => undefined;
   const place = await STREAMS.take({ group: id, signal: git.signal, maxWaitMs, onLost: () => stop() });
   try {
-    const child = await git.startInTurn(['cat-file', 'blob', id]);
+    const child = await git.startReader(['blob', id]);
     stop = () => {
       killGroup(child);
       child.stdout.destroy();

@@ -1,5 +1,4 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
-import { constants, setPriority } from 'node:os';
 import { dirname } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { CatalogError } from '../../contract/errors.js';
@@ -27,7 +26,21 @@ export interface RunOptions {
   onOutput?: (text: string) => void;
 }
 
-let nextTurn: Promise<void> = Promise.resolve();
+/** Starting a process holds the main thread, the longer the more memory this one has. So starts are spaced out. */
+function lineOfStarts() {
+  let nextTurn: Promise<void> = Promise.resolve();
+  return (start: () => ChildProcessWithoutNullStreams) => {
+    const started = nextTurn.then(start);
+    nextTurn = started.then(
+      () => delay(START_GAP_MS),
+      () => undefined,
+    );
+    return started;
+  };
+}
+
+// A caller may be waiting for an object, and should not stand behind the fetches of every other source.
+const [amongReaders, amongCommands] = [lineOfStarts(), lineOfStarts()];
 
 /** Runs the git program on one repository, never through a shell and never with a way to prompt. */
 export class Git {
@@ -70,22 +83,15 @@ export class Git {
     return child;
   }
 
-  /** Starting a process holds the main thread, the longer the more memory this one has. So starts are spaced out. */
-  startInTurn(args: string[], settings?: Config): Promise<ChildProcessWithoutNullStreams> {
-    const started = nextTurn.then(() => this.start(args, settings));
-    nextTurn = started.then(
-      () => delay(START_GAP_MS),
-      () => undefined,
-    );
-    return started;
+  startReader(args: string[]): Promise<ChildProcessWithoutNullStreams> {
+    return amongReaders(() => this.start(['cat-file', ...args]));
   }
 
   async run(
     args: string[],
     { settings, input, silenceMs = MAX_RUN_MS, signal, onProgress, onOutput }: RunOptions = {},
   ): Promise<string> {
-    const child = await this.startInTurn(args, settings);
-    yieldToRequests(child);
+    const child = await amongCommands(() => this.start(args, settings));
     child.stdin.end(input);
     let [stdout, stderr] = ['', ''];
     let timeOut: string | undefined;
@@ -120,15 +126,6 @@ export class Git {
   /** Resolves when the processes that are running now have ended. */
   async ended(): Promise<void> {
     await Promise.all(this.#exits);
-  }
-}
-
-/** Many fetches at once would otherwise leave the server a small share of the processor. */
-function yieldToRequests({ pid }: ChildProcessWithoutNullStreams): void {
-  try {
-    setPriority(pid!, constants.priority.PRIORITY_BELOW_NORMAL);
-  } catch {
-    // It has ended already, or the server itself runs at a lower priority.
   }
 }
 
