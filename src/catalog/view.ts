@@ -132,8 +132,10 @@ export class View {
       for (const skill of index.owners.values())
         if (!isServed(skill) || index.denied.has(skill.name)) contested.add(skill.name);
     }
-    seen.sort(byName);
-    for (let at = 1; at < seen.length; at++) if (seen[at]!.name === seen[at - 1]!.name) contested.add(seen[at]!.name);
+    if (this.selection.shelves.length > 1) {
+      seen.sort(byName);
+      for (let at = 1; at < seen.length; at++) if (seen[at]!.name === seen[at - 1]!.name) contested.add(seen[at]!.name);
+    }
 
     const owners = [...contested].flatMap((name) => this.owner(name) ?? []);
     const listed = seen.filter(({ name, source }) => !contested.has(name) && this.#isFromSource(source));
