@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { MACHINE, table } from '../support/figures.js';
+import { moveToClientCore } from '../support/servers.js';
 import { damagedCache } from './damaged-cache.js';
 import { manySources } from './many-sources.js';
 import { memory } from './memory.js';
@@ -25,6 +26,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   memory: () => memory(Number(values.skills), values.data),
 };
 
+moveToClientCore();
 console.log(MACHINE);
 for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
   const part = PARTS[name];

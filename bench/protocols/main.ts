@@ -1,6 +1,5 @@
-import { execFileSync } from 'node:child_process';
 import { MACHINE } from '../support/figures.js';
-import { CLIENT_CORE } from '../support/servers.js';
+import { moveToClientCore } from '../support/servers.js';
 import { largeIndex } from './large-index.js';
 import { toolCalls } from './tool-calls.js';
 
@@ -18,6 +17,6 @@ if ((part !== '' && !PARTS.has(part)) || !/^[1-9]\d*$/.test(count)) {
   process.exit(2);
 }
 
-execFileSync('taskset', ['--all-tasks', '--pid', ...CLIENT_CORE, String(process.pid)]);
+moveToClientCore();
 console.log(MACHINE);
 for (const [name, run] of PARTS) if (part === '' || part === name) console.log(`\n${await run()}`);

@@ -1,7 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { MACHINE } from '../support/figures.js';
-import { CLIENT_CORE } from '../support/servers.js';
+import { moveToClientCore } from '../support/servers.js';
 import { peakMemory, peakMemoryInGit, stalledDownloads, startUp } from './footprint.js';
 import { latencyDuringWork } from './latency.js';
 import { catalogSize, hotAnswers, otherWork } from './throughput.js';
@@ -31,6 +30,6 @@ if (!wanted.every((name) => PARTS.has(name))) {
   process.exit(2);
 }
 
-execFileSync('taskset', ['--all-tasks', '--pid', ...CLIENT_CORE, String(process.pid)]);
+moveToClientCore();
 console.log(MACHINE);
 for (const name of wanted) console.log(`\n${await PARTS.get(name)!()}`);

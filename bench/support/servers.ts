@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,6 +13,11 @@ const PROBE_MS = 10;
 /** Arguments of `taskset`. A server gets one core, and whatever loads it the other. */
 export const SERVER_CORE = ['-c', '0'];
 export const CLIENT_CORE = ['-c', '1'];
+
+/** Keeps this process, and all that it starts but servers, off the servers' core. */
+export function moveToClientCore(): void {
+  execFileSync('taskset', ['--all-tasks', '--pid', ...CLIENT_CORE, String(process.pid)]);
+}
 
 export interface Server {
   url: string;
