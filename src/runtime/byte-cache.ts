@@ -16,7 +16,7 @@ export const countsFor = (name: string): CacheCounts => ({ name, hits: 0, misses
 export class ByteCache<Key extends string | number, Value extends object> {
   readonly #values: LRUCache<Key, Value>;
   readonly #turnedAway = new Set<Key>();
-  readonly #loading = new Map<Key, Promise<Value>>();
+  readonly #loading = new Map<Key, { result?: Promise<Value> }>();
 
   constructor(
     readonly counts: CacheCounts,
@@ -44,15 +44,21 @@ export class ByteCache<Key extends string | number, Value extends object> {
 
   /** A hit comes back as the value itself, so that a hot path need not wait a turn. */
   get(key: Key, load: () => Value | Promise<Value>): Value | Promise<Value> {
-    const joined = this.#loading.get(key);
+    const joined = this.#loading.get(key)?.result;
     if (joined) this.counts.hits++;
     const known = joined ?? this.find(key);
     if (known) return known;
     const loaded = load();
     if (!(loaded instanceof Promise)) return this.keep(key, loaded);
-    const loading = loaded.then((value) => this.keep(key, value)).finally(() => this.#loading.delete(key));
+    const loading = { result: loaded.then((value) => this.keep(key, value)).finally(() => this.#endLoad(key)) };
     this.#loading.set(key, loading);
-    return loading;
+    return loading.result;
+  }
+
+  #endLoad(key: Key): void {
+    // A Map's outgrown tables hold their entries until a full collection, so each value would reach the old heap.
+    this.#loading.get(key)!.result = undefined;
+    this.#loading.delete(key);
   }
 
   /**
