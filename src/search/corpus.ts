@@ -1,4 +1,5 @@
 import { FIELDS } from './fields.js';
+import { KeyTable } from './key-table.js';
 import { indexIn, keyOf } from './keys.js';
 import { NO_POSTINGS, spreadIfCommon, type Postings } from './postings.js';
 import { PostingReader, sizeOf, type Segment } from './segment.js';
@@ -21,7 +22,7 @@ const bytesOf = (postings: Postings) =>
 
 // The terms that queries have used. There can be a corpus for each caller, so all share one bound.
 // They start afresh when it is reached, which costs a hit far less than keeping an order of use.
-let weighed = { byCorpus: new WeakMap<Corpus, Map<number, Postings>>(), bytes: 0 };
+let weighed = { byCorpus: new WeakMap<Corpus, KeyTable<Postings>>(), bytes: 0 };
 
 /**
  * The documents that one caller may see. Every statistic comes from them alone,
@@ -73,13 +74,13 @@ export class Corpus {
   postings(term: string): Postings {
     if (weighed.bytes > MOST_WEIGHED_BYTES) weighed = { byCorpus: new WeakMap(), bytes: 0 };
     let known = weighed.byCorpus.get(this);
-    if (!known) weighed.byCorpus.set(this, (known = new Map<number, Postings>()));
+    if (!known) weighed.byCorpus.set(this, (known = new KeyTable<Postings>()));
     // By key, since a term may be a slice of a long query, all of which it would keep in memory.
     const key = keyOf(term);
     let postings = known.get(key);
     if (!postings) {
       postings = this.#weigh(key, isCjk(term) ? this.#cjkPopulation : this.size);
-      known.set(key, postings);
+      known.add(key, postings);
       weighed.bytes += bytesOf(postings);
     }
     return postings;
