@@ -19,11 +19,14 @@ export const baseUrlSchema = httpUrl
   .refine((url) => !/[?#]|^[^/]*\/\/[^/]*@/.test(url), 'must have no credential, query or fragment')
   .transform((url) => new URL(url).href.replace(/\/+$/, ''));
 
-// People count characters, not UTF-16 units. The first test spares a long text from being split.
+// People count characters, not UTF-16 units. Only a text near the limit has to be split.
 const upTo = (most: number) =>
   z
     .string()
-    .refine((text) => text.length <= most * 2 && [...text].length <= most, `must be at most ${most} characters`)
+    .refine(
+      (text) => text.length <= most || (text.length <= most * 2 && [...text].length <= most),
+      `must be at most ${most} characters`,
+    )
     .meta({ maxLength: most });
 
 const source = nameSchema.optional().describe('Only this source. Reaches shadowed skills and unlisted sources.');

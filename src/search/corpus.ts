@@ -1,7 +1,7 @@
 import { FIELDS } from './fields.js';
 import { KeyTable } from './key-table.js';
 import { indexIn, keyOf } from './keys.js';
-import { NO_POSTINGS, spreadIfCommon, type Postings } from './postings.js';
+import { NO_POSTINGS, postingsOf, type Postings } from './postings.js';
 import { PostingReader, sizeOf, type Segment } from './segment.js';
 import { isCjk } from './tokens.js';
 import { meanLengths, weigh } from './weights.js';
@@ -17,8 +17,8 @@ const SMALLEST_CJK_POPULATION = 100;
 const HIDDEN = -1;
 
 const MOST_WEIGHED_BYTES = 16 * 1024 * 1024;
-const bytesOf = (postings: Postings) =>
-  postings === NO_POSTINGS ? 64 : 700 + 7 * postings.documents.length + 3 * (postings.byDocument?.fields.length ?? 0);
+const bytesOf = ({ count, byDocument }: Postings) =>
+  128 + 8 * count + (byDocument ? 700 + 3 * byDocument.fields.length : 0);
 
 // The terms that queries have used. There can be a corpus for each caller, so all share one bound.
 // They start afresh when it is reached, which costs a hit far less than keeping an order of use.
@@ -104,6 +104,6 @@ export class Corpus {
     if (documents.length === 0) return NO_POSTINGS;
     const relativeLength = (at: number, field: number) =>
       lengths[at]![lengthsAt[at]! + field]! / this.#meanLengths[field]!;
-    return spreadIfCommon(weigh(documents, counts, population, relativeLength), this.size);
+    return postingsOf(weigh(documents, counts, population, relativeLength), this.size);
   }
 }

@@ -4,7 +4,7 @@ import { judgeTurns, newestTurns, type Verdict } from './conversation.js';
 import type { Corpus } from './corpus.js';
 import { IN_ENTRY } from './fields.js';
 import { matchesOf } from './matches.js';
-import { forEachHolder } from './postings.js';
+import { forEachHolder, forEachPosting } from './postings.js';
 import { BY_NAME, reasonFor } from './reasons.js';
 import { forEachInSteps, inSlices, type Steps } from './slices.js';
 import { nameTerm, spelledTerm } from './tokens.js';
@@ -90,7 +90,10 @@ function* rankInSteps(corpus: Corpus, text: string, options: RankOptions): Steps
 }
 
 function namedBy(text: string, corpus: Corpus): number[] {
-  return text.length > LONGEST_NAME_QUERY ? [] : Array.from(corpus.postings(nameTerm(text)).documents);
+  const named: number[] = [];
+  if (text.length <= LONGEST_NAME_QUERY)
+    forEachPosting(corpus.postings(nameTerm(text)), (document) => named.push(document));
+  return named;
 }
 
 function* matchedIn(documents: number[], { query }: Verdict, corpus: Corpus): Steps<string[][]> {

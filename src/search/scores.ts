@@ -1,6 +1,6 @@
 import type { Corpus } from './corpus.js';
 import { IN, IN_ANY } from './fields.js';
-import { STEPS_IN_A_POINT } from './postings.js';
+import { forEachPosting } from './postings.js';
 import type { Probe, Query } from './query.js';
 import { forEachInSteps, type Steps } from './slices.js';
 import { Tally } from './tally.js';
@@ -39,10 +39,9 @@ export function favourNames(scores: Float64Array, { nameParts }: Query, corpus: 
 function addBest(scores: Float64Array, alternatives: Probe[], inFields: number, corpus: Corpus): void {
   const best = new Float64Array(scores.length);
   for (const { term, factor } of alternatives) {
-    const { documents, weights, fields } = corpus.postings(term);
-    for (let at = 0; at < documents.length; at++)
-      if (fields[at]! & inFields)
-        best[documents[at]!] = Math.max(best[documents[at]!]!, (factor * weights[at]!) / STEPS_IN_A_POINT);
+    forEachPosting(corpus.postings(term), (document, fields, weight) => {
+      if (fields & inFields) best[document] = Math.max(best[document]!, factor * weight);
+    });
   }
   for (let at = 0; at < scores.length; at++) scores[at]! += best[at]!;
 }

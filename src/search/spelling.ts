@@ -1,5 +1,6 @@
 import type { Corpus } from './corpus.js';
 import { IN, IN_HEAD } from './fields.js';
+import { forEachPosting } from './postings.js';
 import { spelledTerm, termOf } from './tokens.js';
 
 /** A word of the catalog that a word of the query may have been meant for. */
@@ -54,13 +55,15 @@ function completionsOf(word: string, corpus: Corpus): string[] {
 
 /** Above zero if a skill of this corpus has the word, and higher the more names and then other fields hold it. */
 function standingOf(spelling: string, corpus: Corpus): number {
-  return corpus.postings(spelledTerm(spelling)).fields.reduce((sum, fields) => sum + (fields & IN.name ? 100 : 1), 0);
+  let standing = 0;
+  forEachPosting(corpus.postings(spelledTerm(spelling)), (_, fields) => (standing += fields & IN.name ? 100 : 1));
+  return standing;
 }
 
 /** `mayBeUnfinished` is for the word that a person at a search box is still typing. */
 export function guessesFor(word: string, corpus: Corpus, mayBeUnfinished: boolean): Guess[] {
-  const { documents, heldIn } = corpus.postings(termOf(word));
-  const isLacking = !(heldIn & IN_HEAD) && documents.length <= FEW_HOLDERS;
+  const { count, heldIn } = corpus.postings(termOf(word));
+  const isLacking = !(heldIn & IN_HEAD) && count <= FEW_HOLDERS;
   if (!(isLacking || mayBeUnfinished) || !ONLY_LETTERS.test(word)) return [];
 
   const ways = new Map<string, Guess['way']>();

@@ -1,4 +1,4 @@
-import { quadsFor, STEPS_IN_A_POINT, type Postings, type Spread } from './postings.js';
+import { FIELD_BITS, quadsFor, STEPS_IN_A_POINT, type Postings, type Spread } from './postings.js';
 
 const MOST_STEPS = 0xffff;
 /** A long query has many factors, and each batch keeps its terms in memory until it is added. */
@@ -23,9 +23,9 @@ export class Tally {
     this.#scores = new Float64Array(size);
   }
 
-  add({ documents, weights, byDocument }: Postings, factor: number): void {
-    if (documents.length === 0) return;
-    if (!byDocument) return addSome(this.#scores, documents, weights, factor / STEPS_IN_A_POINT);
+  add(postings: Postings, factor: number): void {
+    const { byDocument } = postings;
+    if (!byDocument) return addSome(this.#scores, postings, factor / STEPS_IN_A_POINT);
     // Past 16 bits a sum would spill into the next document's.
     const wouldSpill = (this.#byFactor.get(factor)?.bound ?? 0) + byDocument.heaviest > MOST_STEPS;
     if (wouldSpill || this.#waiting === MOST_WAITING) this.scores();
@@ -64,6 +64,6 @@ function addAll(scores: Float64Array, weights: Uint16Array, perStep: number): vo
   for (let at = 0; at < weights.length; at++) scores[at]! += perStep * weights[at]!;
 }
 
-function addSome(scores: Float64Array, documents: Int32Array, weights: Uint16Array, perStep: number): void {
-  for (let at = 0; at < documents.length; at++) scores[documents[at]!]! += perStep * weights[at]!;
+function addSome(scores: Float64Array, { count, block, start }: Postings, perStep: number): void {
+  for (let at = start; at < start + 2 * count; at += 2) scores[block[at]!]! += perStep * (block[at + 1]! >> FIELD_BITS);
 }

@@ -1,5 +1,5 @@
 import { FIELDS, type Field } from './fields.js';
-import { STEPS_IN_A_POINT, type Postings } from './postings.js';
+import { STEPS_IN_A_POINT, type Holders } from './postings.js';
 
 /** BM25F, which pools a term's counts over the fields before they level off. */
 const POOLED_K1 = 12;
@@ -26,18 +26,16 @@ export function weigh(
   counts: number[],
   population: number,
   relativeLength: (posting: number, field: number) => number,
-): Postings {
+): Holders {
   const pooled = new Float64Array(documents.length);
   const separate = new Float64Array(documents.length);
   const fields = new Uint8Array(documents.length);
-  let heldIn = 0;
   const overall = rarity(documents.length, population);
   FIELDS.forEach(({ field, shift, ceiling }, number) => {
     const { boost, b, share, isOptional } = SETTINGS[field];
     let holders = 0;
     for (const packed of counts) if ((packed >>> shift) & ceiling) holders++;
     if (holders === 0) return;
-    heldIn |= 1 << number;
     // In a field that few skills have, every word would look rare.
     const factor = share * (isOptional ? overall : rarity(holders, population));
     for (let at = 0; at < documents.length; at++) {
@@ -54,7 +52,7 @@ export function weigh(
     // Rounded up, so that a match never scores zero.
     weights[at] = Math.ceil((STEPS_IN_A_POINT * (separate[at]! + overall * saturate(pooled[at]!, POOLED_K1))) / 2);
   }
-  return { documents: new Int32Array(documents), weights, fields, heldIn, byDocument: undefined };
+  return { documents, weights, fields };
 }
 
 /** Inverse document frequency in the form that stays positive, so that a score above zero means a match. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { spreadIfCommon, STEPS_IN_A_POINT } from '../../src/search/postings.js';
+import { postingsOf, STEPS_IN_A_POINT } from '../../src/search/postings.js';
 import { Tally } from '../../src/search/tally.js';
 import { RUNS } from '../support/properties.js';
 
@@ -11,11 +11,11 @@ const termsAmong = (size: number) =>
     { maxLength: 80, size: 'max' },
   );
 
-function postingsOf(all: number[]) {
-  const documents = Int32Array.from([...all.keys()].filter((document) => all[document]! > 0));
+function termWith(all: number[]) {
+  const documents = [...all.keys()].filter((document) => all[document]! > 0);
   const weights = Uint16Array.from(documents, (document) => all[document]!);
   const fields = new Uint8Array(documents.length).fill(1);
-  return spreadIfCommon({ documents, weights, fields, heldIn: 1, byDocument: undefined }, all.length);
+  return postingsOf({ documents, weights, fields }, all.length);
 }
 
 test('each document gets the sum of its own weights, however heavy its neighbours are', () => {
@@ -23,7 +23,7 @@ test('each document gets the sum of its own weights, however heavy its neighbour
   fc.assert(
     fc.property(cases, ([size, terms]) => {
       const tally = new Tally(size);
-      for (const { weights, factor } of terms) tally.add(postingsOf(weights), factor);
+      for (const { weights, factor } of terms) tally.add(termWith(weights), factor);
       const sumFor = (document: number) =>
         terms.reduce((sum, { weights, factor }) => sum + (factor * weights[document]!) / STEPS_IN_A_POINT, 0);
       expect([...tally.scores()]).toEqual(Array.from({ length: size }, (_, document) => sumFor(document)));
