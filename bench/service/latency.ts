@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { table } from '../support/figures.js';
-import { get, startService } from '../support/servers.js';
+import { get, startService, untilIdle } from '../support/servers.js';
 import { makeCatalog, skillName, writeSkill } from '../support/skills.js';
 import { wrk } from './wrk.js';
 
@@ -9,7 +9,8 @@ const SECONDS = 5;
 /** Activation latency at full load on 20,000 skills, while the one core also does other work. */
 export async function latencyDuringWork(): Promise<string> {
   const dir = makeCatalog(20_000);
-  const service = await startService(dir);
+  const service = await startService(dir, '--poll', '0');
+  await untilIdle(service.pid);
   const load = { url: `${service.url}/skills/${skillName(7)}` };
   await wrk(load, SECONDS);
 
