@@ -1,5 +1,5 @@
 import type { Hold } from '../config/schema.js';
-import { forEachPaced, paced } from '../runtime/pace.js';
+import { forEachPaced, sortPaced } from '../runtime/pace.js';
 import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
 import type { SourceContent } from '../sources/source.js';
 import type { DenyList } from './deny-list.js';
@@ -50,6 +50,6 @@ export async function indexSource(
     if (isDenied) denied.add(skill.name);
   }
 
-  const listed = await paced(() => served.filter(({ name }) => !denied.has(name)).sort(byName));
+  const listed = await sortPaced(denied.size === 0 ? served : served.filter(({ name }) => !denied.has(name)), byName);
   return { content, ...names, ...held, denied, listed, isSettled };
 }

@@ -138,7 +138,10 @@ export class View {
     }
 
     const owners = [...contested].flatMap((name) => this.owner(name) ?? []);
-    const listed = seen.filter(({ name, source }) => !contested.has(name) && this.#isFromSource(source));
+    const isAllListed = contested.size === 0 && this.shelves.length === this.selection.shelves.length;
+    const listed = isAllListed
+      ? seen
+      : seen.filter(({ name, source }) => !contested.has(name) && this.#isFromSource(source));
     const winners = owners.filter(isListed).map(({ skill }) => skill);
     this.#listed = winners.length === 0 ? listed : listed.concat(winners).sort(byName);
     this.#unserved = owners.filter((owner) => !isListed(owner));

@@ -4,7 +4,10 @@ import { setImmediate } from 'node:timers/promises';
 // with the time that other work takes, or a busy server would never finish a scan.
 const SLICE_MS = { least: 0.25, most: 10 };
 const SHARE_OF_OTHER_WORK = 0.5;
+/** A lasting load lengthens the slices. A collection of garbage must not, since requests are late enough after it. */
+const WEIGHT_OF_LAST_PAUSE = 0.05;
 
+let sliceMs = SLICE_MS.least;
 let sliceEnd = 0;
 let pause: Promise<void> | undefined;
 
@@ -12,7 +15,9 @@ async function letOthersRun(): Promise<void> {
   const pausedAt = performance.now();
   await setImmediate();
   const now = performance.now();
-  sliceEnd = now + Math.min(Math.max(SLICE_MS.least, (now - pausedAt) * SHARE_OF_OTHER_WORK), SLICE_MS.most);
+  const earned = Math.min(Math.max(SLICE_MS.least, (now - pausedAt) * SHARE_OF_OTHER_WORK), SLICE_MS.most);
+  sliceMs += WEIGHT_OF_LAST_PAUSE * (earned - sliceMs);
+  sliceEnd = now + sliceMs;
   pause = undefined;
 }
 
@@ -56,4 +61,22 @@ export async function visitPaced<Item>(
       ? visit(batch[0]!, first)
       : Promise.all(batch.map((item, at) => visit(item, first + at))));
   }
+}
+
+const SORTED_AT_ONCE = 512;
+
+/** A stable sort of a copy. One call of `sort` would hold every request up for 30 ms on 20,000 names. */
+export async function sortPaced<Item>(items: readonly Item[], compare: (a: Item, b: Item) => number): Promise<Item[]> {
+  await pace();
+  if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
+  const left = await sortPaced(items.slice(0, items.length >> 1), compare);
+  const right = await sortPaced(items.slice(left.length), compare);
+  const merged = new Array<Item>(items.length);
+  for (let at = 0, inLeft = 0, inRight = 0; at < merged.length; at++) {
+    if (at % SORTED_AT_ONCE === 0) await pace();
+    const isLeftNext =
+      inRight === right.length || (inLeft < left.length && compare(left[inLeft]!, right[inRight]!) <= 0);
+    merged[at] = isLeftNext ? left[inLeft++]! : right[inRight++]!;
+  }
+  return merged;
 }
