@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { PerformanceObserver } from 'node:perf_hooks';
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 
@@ -15,6 +16,8 @@ function steerYoungSpace(): void {
 export function keepHeapSmall(): void {
   // The heap would reach four times what is in use before it is collected.
   setFlagsFromString('--heap-growing-percent=10');
+  // Four marking threads on one core would leave requests a fifth of it.
+  if (availableParallelism() === 1) setFlagsFromString('--no-concurrent-marking');
   steerYoungSpace();
   new PerformanceObserver(steerYoungSpace).observe({ entryTypes: ['gc'] });
   // Each thread sets the factor back at some moment of its start, and the next collection may double the room.
