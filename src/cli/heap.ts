@@ -16,9 +16,13 @@ function steerYoungSpace(): void {
 export function keepHeapSmall(): void {
   // The heap would reach four times what is in use before it is collected.
   setFlagsFromString('--heap-growing-percent=10');
-  // Four marking threads on one core would leave requests a fifth of it.
-  if (availableParallelism() === 1) setFlagsFromString('--no-concurrent-marking');
-  steerYoungSpace();
+  // Four marking threads on one core would leave requests a fifth of it. From Node 24 on, doing without them is worse.
+  if (availableParallelism() === 1 && parseInt(process.versions.node) < 24)
+    setFlagsFromString('--no-concurrent-marking');
+  // A small buffer that is kept holds on to the whole pool that it was cut from, which is 64 KiB in Node 26.
+  Buffer.poolSize = 8192;
+  // Modules load with few turns of the event loop, in which the room could double many times unseen.
+  setFlagsFromString('--semi-space-growth-factor=1');
   new PerformanceObserver(steerYoungSpace).observe({ entryTypes: ['gc'] });
   // Each thread sets the factor back at some moment of its start, and the next collection may double the room.
   process.on('worker', (worker) => {
