@@ -21,8 +21,7 @@ export function keepHeapSmall(): void {
     setFlagsFromString('--no-concurrent-marking');
   // A small buffer that is kept holds on to the whole pool that it was cut from, which is 64 KiB in Node 26.
   Buffer.poolSize = 8192;
-  // Modules load with few turns of the event loop, in which the room could double many times unseen.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  steerYoungSpace();
   new PerformanceObserver(steerYoungSpace).observe({ entryTypes: ['gc'] });
   // Each thread sets the factor back at some moment of its start, and the next collection may double the room.
   process.on('worker', (worker) => {

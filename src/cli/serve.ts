@@ -7,6 +7,7 @@ import type { Config } from '../config/schema.js';
 import { messageOf } from '../contract/errors.js';
 import { digestOfFile, LiveConfig } from '../service/live-config.js';
 import { Service } from '../service/service.js';
+import { keepHeapSmall } from './heap.js';
 import { openLog } from './log.js';
 import { showCloneProgress } from './open.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
@@ -58,6 +59,7 @@ export async function serve(sources: string[], flags: Flags): Promise<void> {
   const config = resolve();
   const danger = whyUnsafeToListen(config);
   if (danger !== undefined) throw new UsageError(danger);
+  keepHeapSmall();
   // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
   const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { log, flush } = await openLog(config.logLevel, process.stdout);

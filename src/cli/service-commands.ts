@@ -23,10 +23,7 @@ function withServeArguments(command: Command): Command {
 export function addServiceCommands(program: Command): void {
   withServeArguments(program.command('serve'))
     .description('serve skills over HTTP')
-    .action(async (sources: string[], flags: Flags) => {
-      (await import('./heap.js')).keepHeapSmall();
-      await (await import('./serve.js')).serve(sources, flags);
-    });
+    .action(async (sources: string[], flags: Flags) => (await import('./serve.js')).serve(sources, flags));
 
   withServeArguments(program.command('check'))
     .description('try a config before it is deployed: its keys, variables, sources and patterns')
