@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { parentPort, Worker, type ResourceLimits, type TransferListItem } from 'node:worker_threads';
+import { parentPort, Worker, type ResourceLimits } from 'node:worker_threads';
 import pLimit from 'p-limit';
 
 type Jobs = Record<string, (...input: never[]) => unknown>;
@@ -83,10 +83,13 @@ export class JobThread<Offered extends Jobs> {
   }
 }
 
-/** The other end of a `JobThread`. `buffersOf` names the buffers of a result that are to be moved and not copied. */
-export function serveJobs(jobs: Jobs, buffersOf?: (result: unknown) => TransferListItem[]): void {
+/**
+ * The other end of a `JobThread`. Results are copied and not moved, because a buffer that outlives the thread keeps
+ * the allocator from giving the thread's memory back.
+ */
+export function serveJobs(jobs: Jobs): void {
   parentPort!.on('message', ({ job, input }: { job: string; input: never[] }) => {
     // Left unhandled, a rejection ends the thread with that error, as a throw does.
-    void Promise.resolve(jobs[job]!(...input)).then((result) => parentPort!.postMessage(result, buffersOf?.(result)));
+    void Promise.resolve(jobs[job]!(...input)).then((result) => parentPort!.postMessage(result));
   });
 }

@@ -1,18 +1,18 @@
 /** The terms of some documents. It holds counts and no scores, so it is the same whatever else the catalog holds. */
 export interface Segment {
   /** Of each term, ascending. */
-  keys: Float64Array<ArrayBuffer>;
+  keys: Float64Array;
   /** The postings of term `n` run from `starts[n]` to `starts[n + 1]`. */
-  starts: Uint32Array<ArrayBuffer>;
+  starts: Uint32Array;
   /**
    * Varints: twice the step from the document before, and then the counts in its fields.
    * Most postings are one mention in a body. They have no counts, and add 1 to the first number to say so.
    */
-  postings: Uint8Array<ArrayBuffer>;
+  postings: Uint8Array;
   /** For each document, the tokens in each field. */
-  lengths: Uint32Array<ArrayBuffer>;
+  lengths: Uint32Array;
   /** For each document, 1 if it holds CJK text. */
-  holdsCjk: Uint8Array<ArrayBuffer>;
+  holdsCjk: Uint8Array;
   /** The words to which a query's may be corrected, each with a line break before and after it. */
   spellings: string;
 }
@@ -60,9 +60,9 @@ export class PostingReader {
 
 /** Takes postings in order of key, and for each key in order of document. */
 export class PostingWriter {
-  readonly #keys: Float64Array<ArrayBuffer>;
-  readonly #starts: Uint32Array<ArrayBuffer>;
-  #bytes: Uint8Array<ArrayBuffer>;
+  readonly #keys: Float64Array;
+  readonly #starts: Uint32Array;
+  #bytes: Uint8Array;
   #terms = 0;
   #at = 0;
   #document = 0;

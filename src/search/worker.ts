@@ -5,6 +5,4 @@ import { mergeSegments } from './merge.js';
 const jobs = { buildSegment, mergeSegments };
 export type IndexJobs = typeof jobs;
 
-serveJobs(jobs, (result) =>
-  Object.values(result as object).flatMap((value) => (ArrayBuffer.isView(value) ? [value.buffer as ArrayBuffer] : [])),
-);
+serveJobs(jobs);
