@@ -115,6 +115,7 @@ export class Batch {
   constructor(
     private readonly git: Git,
     private readonly mode: '--batch' | '--batch-check',
+    private readonly isScanning: () => boolean,
   ) {}
 
   /** `name` is anything that git can resolve, and holds no line feed. */
@@ -138,7 +139,7 @@ export class Batch {
     let run: BatchRun | undefined;
     const place = await BATCHES.take({ signal: this.git.signal, onLost: () => run?.finish() });
     try {
-      const child = await this.git.startReader([this.mode]);
+      const child = await this.git.startReader([this.mode], this.isScanning());
       this.#run = run = new BatchRun(child, this.mode === '--batch', place);
     } catch (error) {
       place.leave();

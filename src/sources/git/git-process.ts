@@ -1,15 +1,13 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { dirname } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 import { CatalogError } from '../../contract/errors.js';
 import { isolated, withUserConfig, type Settings } from './git-environment.js';
 import { explain, GitFailure, linesOf } from './git-errors.js';
 import { closed } from './places.js';
+import { startForCaller, startInBackground } from './starts.js';
 
 const MAX_RUN_MS = 30 * 60_000;
 const KEPT_STDERR = 4000;
-// Time for a request to take several steps, each of which would otherwise wait for one more start.
-const START_GAP_MS = 3;
 
 /** 'user' stands for the user's own config in place of ours. */
 type Config = Settings | 'user';
@@ -25,22 +23,6 @@ export interface RunOptions {
   /** Takes standard output as it comes, in place of the result. */
   onOutput?: (text: string) => void;
 }
-
-/** Starting a process holds the main thread, the longer the more memory this one has. So starts are spaced out. */
-function lineOfStarts() {
-  let nextTurn: Promise<void> = Promise.resolve();
-  return (start: () => ChildProcessWithoutNullStreams) => {
-    const started = nextTurn.then(start);
-    nextTurn = started.then(
-      () => delay(START_GAP_MS),
-      () => undefined,
-    );
-    return started;
-  };
-}
-
-// A caller may be waiting for an object, and should not stand behind the fetches of every other source.
-const [amongReaders, amongCommands] = [lineOfStarts(), lineOfStarts()];
 
 /** Runs the git program on one repository, never through a shell and never with a way to prompt. */
 export class Git {
@@ -83,15 +65,15 @@ export class Git {
     return child;
   }
 
-  startReader(args: string[]): Promise<ChildProcessWithoutNullStreams> {
-    return amongReaders(() => this.start(['cat-file', ...args]));
+  startReader(args: string[], isForScan = false): Promise<ChildProcessWithoutNullStreams> {
+    return (isForScan ? startInBackground : startForCaller)(() => this.start(['cat-file', ...args]));
   }
 
   async run(
     args: string[],
     { settings, input, silenceMs = MAX_RUN_MS, signal, onProgress, onOutput }: RunOptions = {},
   ): Promise<string> {
-    const child = await amongCommands(() => this.start(args, settings));
+    const child = await startInBackground(() => this.start(args, settings));
     child.stdin.end(input);
     let [stdout, stderr] = ['', ''];
     let timeOut: string | undefined;

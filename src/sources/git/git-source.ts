@@ -146,12 +146,14 @@ export class GitSource extends Source {
   async #serveCommit(id: string): Promise<boolean> {
     const { objects } = this.#clone;
     const { path, remote } = this.#options;
-    const scan = await LOCAL_WORK.inTurn({ signal: this.signal, isUrgent: () => this.isAwaited }, async () => {
+    const scanHead = async () => {
       const commit = await objects.commitOf(id);
       if (!commit) throw new CatalogError('unavailable', `The ref "${remote.ref}" does not lead to a commit.`);
       const { notUtf8 } = this.#lastGood;
       return scanCommit(objects, commit, { ...this.#finder, path, previous: this.#last, notUtf8, signal: this.signal });
-    });
+    };
+    const claim = { signal: this.signal, isUrgent: () => this.isAwaited };
+    const scan = await LOCAL_WORK.inTurn(claim, () => objects.whileScanning(scanHead));
     if (!scan) return false;
     const scanned = { ...scan, past: this.#history.before(scan.commit, scan.base) };
     try {

@@ -15,10 +15,18 @@ export class Objects {
   hasLosses = false;
   readonly #checks: Batch;
   readonly #contents: Batch;
+  #scans = 0;
 
   constructor(private readonly git: Git) {
-    this.#checks = new Batch(git, '--batch-check');
-    this.#contents = new Batch(git, '--batch');
+    const isScanning = () => this.#scans > 0;
+    this.#checks = new Batch(git, '--batch-check', isScanning);
+    this.#contents = new Batch(git, '--batch', isScanning);
+  }
+
+  /** The processes that `scan` needs start after those that callers wait for. */
+  whileScanning<Result>(scan: () => Promise<Result>): Promise<Result> {
+    this.#scans++;
+    return scan().finally(() => this.#scans--);
   }
 
   /** For an object that need not exist. */
