@@ -8,12 +8,12 @@ import { isCjk, termOf, tokenize } from './tokens.js';
 /** The CC-CEDICT Chinese-English dictionary, in arrays. */
 interface Glossary {
   /** The key of each headword, ascending. One with several entries stands once for each. */
-  keys: Float64Array<ArrayBuffer>;
+  keys: Float64Array;
   /** For each key, its entry. A word's simplified and traditional spellings share one. */
-  entries: Uint32Array<ArrayBuffer>;
+  entries: Uint32Array;
   /** The definition of entry `n` is the UTF-8 from `offsets[n]` to `offsets[n + 1]`. */
-  definitions: Uint8Array<ArrayBuffer>;
-  offsets: Uint32Array<ArrayBuffer>;
+  definitions: Uint8Array;
+  offsets: Uint32Array;
 }
 
 // One character has too many meanings to be of use, and longer entries are proverbs and titles.

@@ -12,7 +12,7 @@ const LULL_EVERY_MS = 500;
 
 type Start = () => ChildProcessWithoutNullStreams;
 
-function lineOfStarts(beforeEach?: () => Promise<void> | undefined) {
+function lineOfStarts(beforeEach?: () => Promise<void>) {
   let nextTurn: Promise<void> = Promise.resolve();
   return (start: Start) => {
     const started = nextTurn.then(beforeEach).then(start);
