@@ -55,6 +55,7 @@ const entrySchema = section({
   ref: gitRef.optional(),
   path: gitPath.optional(),
   tokenEnv: variableName.optional(),
+  tokenFile: localPath.optional(),
   optional: switchSchema.default(false),
   unlisted: switchSchema.default(false),
   include: list(glob).default([]),
@@ -64,11 +65,19 @@ const entrySchema = section({
   lenientNames: switchSchema.optional(),
   keepDeletedDays: numeric(z.number().min(0)).default(0),
   webhookSecretEnv: variableName.optional(),
+  webhookSecretFile: localPath.optional(),
+  hints: localPath.optional(),
 })
   .refine(({ dir, git }) => (dir === undefined) !== (git === undefined), 'needs either dir or git')
   .refine(
-    ({ git, ref, path, tokenEnv }) => git !== undefined || (ref ?? path ?? tokenEnv) === undefined,
-    'ref, path and tokenEnv apply only to a git source',
+    ({ git, ref, path, tokenEnv, tokenFile }) =>
+      git !== undefined || (ref ?? path ?? tokenEnv ?? tokenFile) === undefined,
+    'ref, path, tokenEnv and tokenFile apply only to a git source',
+  )
+  .refine(({ tokenEnv, tokenFile }) => !(tokenEnv && tokenFile), 'takes tokenEnv or tokenFile, not both')
+  .refine(
+    ({ webhookSecretEnv, webhookSecretFile }) => !(webhookSecretEnv && webhookSecretFile),
+    'takes webhookSecretEnv or webhookSecretFile, not both',
   );
 
 const addressed = z.looseObject({ git: z.string(), ref: z.string().optional(), path: z.string().optional() });
