@@ -2,11 +2,12 @@ import { Rules } from '../../access/rules.js';
 import { EVERYONE } from '../../catalog/audience.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import type { Pin } from '../../contract/reader.js';
+import { shellWord } from '../../contract/shell.js';
 import { archiveUrl, withQuery } from '../../contract/urls.js';
 import { obstacleToV2 } from '../../protocols/eligibility.js';
 import type { Command } from '../model/connect.js';
 import type { AdmittedVisit, Visit } from '../visit.js';
-import { curlLine, INSTALLER, pullLine, shellWord } from './shell.js';
+import { curlLine, INSTALLER, pullLine } from './shell.js';
 
 /** The installer sends no credential and takes no pin, so it is offered only where it would fetch this very skill. */
 function installerArguments({ generation, publicBase }: Visit, { found }: SkillHandle): string | undefined {

@@ -1,11 +1,12 @@
 import { scopePath, type Scope } from '../../contract/scope.js';
+import { shellWord } from '../../contract/shell.js';
 import { withQuery } from '../../contract/urls.js';
 import { editorNamesOf, repositoryPath } from '../../protocols/git/names.js';
 import type { Command, ConnectModel } from '../model/connect.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { collectionCardOf } from './collections.js';
 import { scopeChoiceOf } from './scope-choice.js';
-import { BEARER_HEADER, curlLine, INSTALLER, pullLine, shellWord } from './shell.js';
+import { BEARER_HEADER, curlLine, INSTALLER, pullLine } from './shell.js';
 
 function keyCommands(base: string): Command[] {
   return [

@@ -1,14 +1,11 @@
 import type { Scope } from '../../contract/scope.js';
+import { shellWord } from '../../contract/shell.js';
 
 // On Node 20, npx resolves the bare name to an old release, which installs the whole catalog.
 export const INSTALLER = 'npx skills@1.7.1';
 
 /** Commands name the key only by its variable. */
 export const BEARER_HEADER = '"Authorization: Bearer $KEY"';
-
-export function shellWord(text: string): string {
-  return /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 export const curlLine = (needsKey: boolean, url: string) =>
   `curl -fsS ${needsKey ? `-H ${BEARER_HEADER} ` : ''}${shellWord(url)}`;
