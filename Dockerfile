@@ -11,7 +11,7 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 FROM ${NODE_IMAGE}
 # Git trusts only repositories of its own user, and a mounted one belongs to somebody on the host.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+  && apt-get install --yes --no-install-recommends ca-certificates git git-lfs openssh-client tini \
   && rm -rf /var/lib/apt/lists/* \
   && git config --system safe.directory '*' \
   && install --directory --owner=node --group=root --mode=770 /var/cache/skill-catalog

@@ -78,7 +78,7 @@ function anchorPaths(settings: Settings, folder: string): void {
   };
   anchor(settings, 'cacheDir');
   for (const source of sourcesIn(settings)) {
-    anchor(source, 'dir');
+    for (const key of ['dir', 'hints', 'tokenFile', 'webhookSecretFile']) anchor(source, key);
     if (typeof source.git === 'string' && !source.git.includes(':')) anchor(source, 'git');
   }
 }
