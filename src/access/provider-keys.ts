@@ -3,7 +3,7 @@ import { createRemoteJWKSet, customFetch, errors, type JWTVerifyGetKey } from 'j
 import { z } from 'zod';
 import type { IssuerSettings } from '../config/schema.js';
 import { CatalogError, messageOf } from '../contract/errors.js';
-import { fetchByProxy } from './proxy.js';
+import { fetchThrough } from './proxy.js';
 
 const TIMEOUT_MS = 5000;
 const KEEP_KEYS_MS = 600_000;
@@ -24,7 +24,8 @@ function pacedFetch(environment: NodeJS.ProcessEnv): Ask {
     if (failure) throw failure;
     await pause;
     try {
-      const response = await fetchByProxy(url, init, environment);
+      const fetchIt = await fetchThrough(new URL(url), environment);
+      const response = await fetchIt(url, init);
       if (response.ok) return response;
       await response.body?.cancel();
       throw new Error(`it answered ${response.status}`);

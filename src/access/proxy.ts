@@ -18,20 +18,13 @@ export function proxyFor(url: URL, environment: NodeJS.ProcessEnv): string | und
   return proxy.includes('://') ? proxy : `http://${proxy}`;
 }
 
-/** Like `fetch`, which ignores the proxy variables. The answer comes whole, so that no connection is left open. */
-export async function fetchByProxy(url: string, init: RequestInit, environment: NodeJS.ProcessEnv): Promise<Response> {
-  const uri = proxyFor(new URL(url), environment);
-  if (uri === undefined) return fetch(url, init);
+/** The `fetch` for requests to `url`, through the proxy that the variables name. Node's own ignores them. */
+export async function fetchThrough(url: URL, environment: NodeJS.ProcessEnv): Promise<typeof fetch> {
+  const uri = proxyFor(url, environment);
+  if (uri === undefined) return fetch;
   const undici = await import('undici');
   // Proxies commonly tunnel only to the port of HTTPS.
   const dispatcher = new undici.ProxyAgent({ uri, proxyTunnel: false });
-  try {
-    const { signal, redirect } = init;
-    const headers = new undici.Headers();
-    new Headers(init.headers).forEach((value, name) => headers.set(name, value));
-    const answer = await undici.fetch(url, { signal, redirect, headers, dispatcher });
-    return new Response(await answer.arrayBuffer(), { status: answer.status });
-  } finally {
-    await dispatcher.destroy();
-  }
+  // The library's types and those of Node's copy of it differ in name only.
+  return (target, init) => undici.fetch(target as URL, { ...(init as object), dispatcher }) as never;
 }

@@ -5,6 +5,8 @@ import { MAX_NAME_LENGTH, NAME_PATTERN, NAME_RULE, readSkillName, REVISION_PATTE
 
 export const MAX_PAGE = 1000;
 export const DEFAULT_SEARCH_LIMIT = 10;
+export const MAX_CONTEXT_TURNS = 1000;
+const MAX_ISSUES_TOLD = 10;
 
 export const nameSchema = z
   .string()
@@ -28,6 +30,20 @@ const upTo = (most: number) =>
       `must be at most ${most} characters`,
     )
     .meta({ maxLength: most });
+
+/** A list of at most `max` entries. zod's own `max` checks every entry first, and keeps an issue for each. */
+export function boundedList<Entry extends z.ZodType>(entry: Entry, max: number) {
+  return z.preprocess((list: z.input<Entry>[], context) => {
+    if (Array.isArray(list) && list.length > max)
+      context.addIssue({ code: 'custom', message: `must have at most ${max} entries` });
+    return list;
+  }, z.array(entry).max(max));
+}
+
+export const contextSchema = z.union(
+  [boundedList(z.string(), MAX_CONTEXT_TURNS), z.string()],
+  `must be a list of at most ${MAX_CONTEXT_TURNS} texts`,
+);
 
 const source = nameSchema.optional().describe('Only this source. Reaches shadowed skills and unlisted sources.');
 const collection = nameSchema.optional().describe('Only this collection, and of each name the skill that it chose.');
@@ -71,8 +87,7 @@ export const searchBodySchema = z
     format,
     invocableOnly: z.boolean().optional().describe('Leaves out skills that are kept from models.'),
     minConfidence: minConfidence(z.number()),
-    context: z
-      .union([z.array(z.string()), z.string()], 'must be a list of texts')
+    context: contextSchema
       .optional()
       .describe('Earlier turns, oldest first. They decide when `q` says little, and give way when it is clear.'),
   })
@@ -98,6 +113,7 @@ export const diagnosticsQuerySchema = z.object({
 
 export function describeIssues(error: z.ZodError): string {
   return error.issues
+    .slice(0, MAX_ISSUES_TOLD)
     .map(({ path, message }) => (path.length ? `${z.core.toDotPath(path)}: ${message}` : message))
     .join('; ');
 }
