@@ -6,6 +6,7 @@ export const MAX_LISTED_FILES = 100;
 export const SHARED_FOLDER = '_shared';
 
 const MAX_DEPRECATION = 300;
+const MAX_REQUIREMENT = 500;
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#x27;' };
 
 // Instructions are full of code, so only the wrapper's own tags are disarmed in them.
@@ -15,6 +16,8 @@ const WRAPPER_TAG = /<(?=[\s/]*skill_(?:content|resources))/gi;
 export interface MenuEntry extends Pick<SkillSummary, 'name' | 'description' | 'modelInvocable' | 'deprecated'> {
   url?: string;
   isWeak?: boolean;
+  /** The plugin to name in the entry. It is not called `plugin`, so that a summary's own is left out. */
+  ofPlugin?: string;
 }
 
 export function escapeXml(text: string): string {
@@ -24,8 +27,9 @@ export function escapeXml(text: string): string {
 const element = (tag: string, text: string) => `<${tag}>\n${escapeXml(text)}\n</${tag}>`;
 const deprecation = (text: string) => element('deprecated', clipped(text, MAX_DEPRECATION));
 
-export function skillElement({ name, description, deprecated, url, isWeak }: MenuEntry): string {
+export function skillElement({ name, description, deprecated, url, isWeak, ofPlugin }: MenuEntry): string {
   const parts = [element('name', name), element('description', description)];
+  if (ofPlugin !== undefined) parts.push(element('plugin', ofPlugin));
   if (deprecated !== undefined) parts.push(deprecation(deprecated));
   if (isWeak) parts.push(element('match', 'weak'));
   if (url !== undefined) parts.push(element('location', url));
@@ -53,6 +57,19 @@ function resourceLines(resources: readonly Resource[], most: number): string[] {
   return ['<skill_resources>', ...lines, '</skill_resources>'];
 }
 
+/** One line with the skill's `compatibility` and `allowed-tools`, if it has either. */
+function requirementLines({ frontmatter, declaredTools }: Pick<Activation, 'frontmatter' | 'declaredTools'>): string[] {
+  const { compatibility } = frontmatter;
+  const fields = {
+    compatibility: typeof compatibility === 'string' ? compatibility : JSON.stringify(compatibility ?? undefined),
+    'allowed-tools': declaredTools.join(', '),
+  };
+  const declared = Object.entries(fields)
+    .filter(([, text]) => text)
+    .map(([field, text]) => `${field}: ${escapeXml(clipped(text.replace(/\s+/g, ' ').trim(), MAX_REQUIREMENT))}`);
+  return declared.length > 0 ? [`The skill declares what it needs, which grants nothing. ${declared.join('; ')}`] : [];
+}
+
 export function skillContentBlock(
   skill: Omit<Activation, 'archiveUrl'> & { archiveUrl?: string },
   mostFiles = MAX_LISTED_FILES,
@@ -65,6 +82,7 @@ export function skillContentBlock(
     ...(deprecated === undefined ? [] : [deprecation(deprecated)]),
     instructions.replace(WRAPPER_TAG, '&lt;'),
     '',
+    ...requirementLines(skill),
     'Relative paths start at this skill’s folder. Read a file with the read_skill_resource tool, ' +
       `giving name "${fullName}", source "${source}" and revision "${revision}".`,
     ...(archiveUrl ? [`A host that allows scripts can download and unpack the whole skill from ${archiveUrl}`] : []),

@@ -142,3 +142,15 @@ test('a word that only a hidden skill holds is never a correction, and an identi
     { name: 'plan', plugin: 'garden' },
   ]);
 });
+
+test('a budget with no query gives a menu of every skill that a model may use', async () => {
+  const { get } = await serveFiles(FILES);
+  const { text } = await get('/skills?format=prompt&budget=1000');
+  expect(text.split('\n').slice(2, -1)).toEqual([
+    'invoices: Makes invoices for a customer.',
+    'migrate: 迁移数据库。',
+    'refunds: Refunds a customer.',
+  ]);
+  for (const query of ['budget=1000', 'format=prompt&budget=5', 'format=prompt&budget=1000&limit=2'])
+    expect((await get(`/skills?${query}`)).status).toBe(400);
+});

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isInvocable } from '../../skill/marks.js';
 import { menuOf } from '../../catalog/budget.js';
+import { menuOfView } from '../../catalog/menu.js';
 import { pageOf } from '../../catalog/paging.js';
 import type { Reader, SearchRequest } from '../../catalog/reader.js';
 import { skillListSchema, type SkillList } from '../../contract/api.js';
@@ -32,8 +33,19 @@ export function nextPage(url: string, query: Record<string, string | number | un
   return { next, headers: next === null ? undefined : { link: `<${next}>; rel="next"` } };
 }
 
+function checkMenuQuery(query: ListQuery): void {
+  if (query.format !== 'prompt') throw new CatalogError('invalid_request', 'budget: needs q or format=prompt');
+  const misplaced = (['limit', 'cursor'] as const).find((parameter) => query[parameter] !== undefined);
+  if (misplaced)
+    throw new CatalogError(
+      'invalid_request',
+      `${misplaced}: cannot be used with budget, since a menu covers every skill`,
+    );
+}
+
 async function listAnswer(reader: Reader, query: ListQuery): Promise<Answer> {
-  const { limit, cursor, include, format } = query;
+  const { limit, cursor, include, format, budget } = query;
+  if (budget !== undefined) return asText((await menuOfView(reader.view(query), { budget })).block);
   const { listed, shelves } = reader.view(query);
   const { items, total, nextCursor } = pageOf(
     format === 'prompt' ? listed.filter(isInvocable) : listed,
@@ -69,12 +81,12 @@ export async function listRoutes(app: App, { responder }: Services): Promise<voi
   app.route({
     method: READ,
     url: '/skills',
-    // A search also depends on the index, which changes later than the generation does.
-    config: { isRepeatable: ({ query }) => (query as ListQuery).q === undefined },
     schema: {
       operationId: 'listSkills',
       summary: 'Discover: list or search skills',
-      description: 'Names and descriptions, sorted by name or, with `q`, by relevance. Never instructions.',
+      description:
+        'Names and descriptions, sorted by name or, with `q`, by relevance. Never instructions. ' +
+        '`format=prompt` with a `budget` and no `q` gives a menu of every skill, in the richest form that fits.',
       tags: ['Skills'],
       querystring: listQuerySchema,
       response: { 200: LIST, 304: NOT_MODIFIED, ...problems(...SCOPE_FAILURES) },
@@ -89,10 +101,10 @@ export async function listRoutes(app: App, { responder }: Services): Promise<voi
           responder.send(request, reply, answer),
         );
       }
-      if (budget !== undefined) throw new CatalogError('invalid_request', 'budget: needs q');
       if (minConfidence !== undefined) throw new CatalogError('invalid_request', 'minConfidence: needs q');
       request.audit.scoped(request.query);
-      const key = `list ${reader.view(request.query).id} ${limit} ${include} ${format} ${cursor === undefined ? '' : `after ${cursor}`}`;
+      if (budget !== undefined) checkMenuQuery(request.query);
+      const key = `list ${reader.view(request.query).id} ${budget} ${limit} ${include} ${format} ${cursor === undefined ? '' : `after ${cursor}`}`;
       return responder.sendCached(request, reply, key, () => listAnswer(reader, request.query));
     },
   });
