@@ -16,6 +16,8 @@ export interface SearchOptions extends Scope {
   minConfidence?: number;
   /** Earlier turns, oldest first. They decide when the query says little. */
   context?: string | readonly string[];
+  /** Called if sources in scope have not loaded, so that their skills are lacking. */
+  onMissingSources?: (ids: string[]) => void;
 }
 
 export interface Pin extends Scope {
