@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import type { z } from 'zod';
 import type { Activation, Collection, Diagnostic, Level, SkillSummary, Version } from '../contract/api.js';
 import { CatalogError, hasCode } from '../contract/errors.js';
+import type { Menu, MenuRequest } from '../contract/menu.js';
 import type { DiscoverOptions, Pin, ResourceContent, SearchOptions, SkillReader } from '../contract/reader.js';
 import { checked, searchBodySchema } from '../contract/requests.js';
 import type { Scope } from '../contract/scope.js';
@@ -15,6 +16,7 @@ import type { DenyList } from './deny-list.js';
 import { diagnosticsOf } from './diagnostics.js';
 import { checkPath, type SkillHandle } from './handle.js';
 import { menuTokensOf } from './menu-tokens.js';
+import { menuOfView } from './menu.js';
 import { Opener } from './opener.js';
 import { pageOf, type Page, type PageRequest } from './paging.js';
 import { untilSettled } from './recovery.js';
@@ -135,6 +137,11 @@ export class Reader implements SkillReader {
   async discover(options: DiscoverOptions = {}): Promise<SkillSummary[]> {
     const entries = this.summarize(this.view(options).listed, options);
     return options.include?.includes('revision') ? this.withRevisions(entries) : entries;
+  }
+
+  /** Every skill in scope that a model may use, in the richest form that fits the limits. */
+  async menu(request: MenuRequest = {}): Promise<Menu> {
+    return menuOfView(this.view(request), request);
   }
 
   async search(query: string, options: SearchOptions = {}): Promise<SkillSummary[]> {
