@@ -12,7 +12,9 @@ export function isProgram(firstBytes: Buffer): boolean {
 }
 
 /** The SHA-256 of the files' `sha256sum` lines. Digests are in hex. */
-export function revisionOfFiles(files: readonly { path: string; digest: string }[]): string {
+export function revisionOf(files: readonly { path: string; digest: string }[]): string {
   const lines = files.toSorted((a, b) => byteOrder(a.path, b.path)).map(({ digest, path }) => `${digest}  ${path}\n`);
   return createHash('sha256').update(lines.join('')).digest('hex');
 }
+
+export { revisionOf as revisionOfFiles };

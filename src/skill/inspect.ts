@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { byteOrder, SKILL_FILE } from '../contract/names.js';
 import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
@@ -20,6 +21,8 @@ export interface SkillPlace {
   readonly plugin?: string;
   /** The folder of its `plugin`, relative to its source; '.' for the source itself. */
   readonly pluginPath?: string;
+  /** A manifest that could decide its plugin is broken, so `plugin` is at best a guess. */
+  readonly isPluginUnknown?: true;
   /** It lies inside another skill. */
   readonly isNested: boolean;
   /** Its `path` is that of a link, and it lies elsewhere in the source. */
@@ -28,6 +31,10 @@ export interface SkillPlace {
 
 /** One version of one skill, as discovery saw it. A change to its folder, plugin or shared files gives a new object. */
 export interface FoundSkill extends SkillPlace, SkillRef {
+  /** Versions with equal keys have equal files, fields and diagnostics. It means nothing to another process. */
+  readonly key: string;
+  /** Its folder's id in git. */
+  readonly treeId: string | undefined;
   /** Unique in this process, for cache keys. */
   readonly id: number;
   /** The name that it claims. A refused skill goes by its folder's. */
@@ -43,8 +50,8 @@ export interface FoundSkill extends SkillPlace, SkillRef {
   readonly openTree: () => Tree;
   /** Unset for a skill that gets no shared file. */
   readonly sharing: Sharing | undefined;
-  /** Each SKILL.md further down that discovery came upon, by its path in the skill. */
-  readonly innerSkillFiles: readonly string[] | undefined;
+  /** Every folder in it that has a SKILL.md, served as a skill or not, by its path in this one. Sorted. */
+  readonly innerSkills: readonly string[];
   /** The stamp of SKILL.md, if it is a file. */
   readonly stamp: string | undefined;
   /** The stamp of agents/openai.yaml, or why it has none. */
@@ -65,6 +72,14 @@ let lastId = 0;
 
 export function nextSkillId(): number {
   return ++lastId;
+}
+
+/** The key of a new version. A folder on disk has no id for its content, so there each key is new. */
+export function keyOf(version: Omit<FoundSkill, 'key'>): string {
+  const { treeId, selection, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked } = version;
+  if (treeId === undefined) return `v${nextSkillId()}`;
+  const place = [selection.id, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked];
+  return hash('sha256', JSON.stringify([treeId, place, version.sharing?.stamp, version.diagnostics]), 'base64url');
 }
 
 export function isSkillFileName(name: string): boolean {

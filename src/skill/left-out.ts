@@ -1,8 +1,8 @@
 import { quoted, warning, type Finding } from './finding.js';
-import { isSkillFileName, type FoundSkill } from './inspect.js';
+import type { FoundSkill } from './inspect.js';
 import type { FileListing } from './list-files.js';
 import { holdsFrontmatter, throughFrontmatter } from './skill-file.js';
-import { ancestorsOf, baseName, folderOf, joinPath, type TreeFile } from './tree.js';
+import { baseName, folderOf, joinPath, type TreeFile } from './tree.js';
 
 const NEAR_SKILL_FILE = /^\s*skills?\s*(\.(md|markdown|mdown|mdx|txt|rtf)\s*){1,2}$/i;
 // A page about skills is far more common than a skill in a file of this name.
@@ -43,19 +43,8 @@ export function withheldSecrets({ withheld }: FileListing, skill: FoundSkill): F
   return withheld.filter((file) => SECRETS.test(baseName(file))).map((file) => withheldFile(file, skill));
 }
 
-/** What an author may miss among a skill's files: dot names, and the nested skills that discovery did not look for. */
-export function leftOutOf({ files, withheld }: FileListing, skill: FoundSkill): Finding[] {
-  const { selection, innerSkillFiles } = skill;
+/** The dot names that an author may miss among a skill's files. */
+export function leftOutOf({ withheld }: FileListing, skill: FoundSkill): Finding[] {
   const named = withheld.filter((file) => !SECRETS.test(baseName(file)) && !LITTER.test(baseName(file)));
-  const seen = new Set(innerSkillFiles);
-  const isUnreported = (file: string) =>
-    file.includes('/') &&
-    isSkillFileName(baseName(file)) &&
-    !seen.has(file) &&
-    selection.chooses(joinPath(folderOf(skill.path), ancestorsOf(file).at(-1)!));
-  const nested = selection.rules.nested ? [] : files.map(({ path }) => path).filter(isUnreported);
-  return [
-    ...named.slice(0, MOST_NAMED).map((file) => withheldFile(file, skill)),
-    ...nested.slice(0, MOST_NAMED).map(nestedSkill),
-  ];
+  return named.slice(0, MOST_NAMED).map((file) => withheldFile(file, skill));
 }

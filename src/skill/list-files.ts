@@ -115,7 +115,7 @@ class FileLister {
     const depth = parent.depth + 1;
     if (target.kind === 'file') {
       if (depth > LIMITS.fileDepth) return this.#exceed('has a file more than 32 levels deep');
-      this.#add(shown, await this.tree.file(target.path));
+      this.#add(shown, await this.tree.file(target.path), target.path === shown ? undefined : target.path);
     } else if (!isWithin(parent, target.path)) {
       if (depth > LIMITS.fileDepth) return this.#exceed('has a folder more than 32 levels deep');
       if (this.#folders.push({ shown, real: target.path, depth, parent }) > LIMITS.foldersInSkill)
@@ -140,9 +140,9 @@ class FileLister {
     else for (const { path, content } of shared) this.#add(path, content);
   }
 
-  #add(path: string, content: TreeFile): void {
+  #add(path: string, content: TreeFile, target?: string): void {
     this.#bytes += content.size;
-    if (this.files.push({ path, content }) > LIMITS.filesInSkill) this.#exceed('has over 10,000 files');
+    if (this.files.push({ path, target, content }) > LIMITS.filesInSkill) this.#exceed('has over 10,000 files');
     if (this.#bytes > LIMITS.bytesInSkill) this.#exceed('holds over 1 GiB');
   }
 

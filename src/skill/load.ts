@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../contract/api.js';
-import { revisionOfFiles } from '../contract/content.js';
+import { revisionOf } from '../contract/content.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { SHARED_FOLDER } from '../contract/prompts.js';
 import { visitPaced } from '../runtime/pace.js';
@@ -60,8 +60,9 @@ function lfsWarning(file: string): Finding {
   return warning('lfs-pointer', message, { file });
 }
 
-const describe = ({ path, content }: ListedFile, facts: FileFacts): SkillFile => ({
+const describe = ({ path, target, content }: ListedFile, facts: FileFacts): SkillFile => ({
   path,
+  target,
   content,
   size: content.size,
   mediaType: mediaTypeOf(path, facts),
@@ -160,7 +161,7 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<(
   return {
     found,
     ...body,
-    revision: revisionOfFiles([...files.values()]),
+    revision: revisionOf([...files.values()]),
     files,
     diagnostics: [...found.diagnostics, ...added],
     outline: listing.isLiteral ? outlineOf([...own.files.values()]) : undefined,
@@ -174,6 +175,15 @@ export async function reloadSkill(found: ServedSkill, memo: Memo, digests: Diges
   const { instructions, firstLine } = readBody(await own.get(SKILL_FILE)!.content.read())!;
   const files = joined(own, await sharedParts(found, listed, digests));
   return { found, instructions, firstLine, revision: memo.revision, files, diagnostics: memo.diagnostics };
+}
+
+/** The skill without the files in these folders of it, whatever link leads to them, and with the revision of the rest. */
+export function withoutFolders(skill: LoadedSkill, folders: readonly string[]): LoadedSkill {
+  const isGone = (path?: string) =>
+    path !== undefined && folders.some((folder) => pathWithin(folder, path) !== undefined);
+  const kept = [...skill.files.values()].filter(({ path, target }) => !isGone(path) && !isGone(target));
+  const diagnostics = skill.diagnostics.filter(({ file }) => !isGone(file));
+  return { ...skill, files: byPath(kept), revision: revisionOf(kept), diagnostics };
 }
 
 /** How many of its files a loaded skill holds in memory by itself, and not together with other skills. */

@@ -3,7 +3,7 @@ import { sha256 } from './digest.js';
 import type { Declaration } from './manifest.js';
 import type { Manifest } from './manifest-files.js';
 import { isListed } from './path-list.js';
-import { ancestorsOf, baseName, depthOf, joinPath } from './tree.js';
+import { ancestorsOf, baseName, joinPath } from './tree.js';
 
 const nearestFirst = (path: string) => [path, ...ancestorsOf(path).reverse()];
 const lists = ({ skills }: Declaration, paths: string[]) => paths.some((path) => isListed(path, skills));
@@ -28,7 +28,7 @@ function nameAmong(declarations: Declaration[], paths: string[]): string {
 
 /** What the manifests of a folder, and of the folders above it, say. Paths are relative to the source. */
 export class Plugins {
-  readonly #deepestListed: number;
+  readonly isInDoubt: boolean;
   readonly #byRoot = new Map<string, Declaration[]>();
   readonly #withWholeList: Manifest | undefined;
 
@@ -42,10 +42,7 @@ export class Plugins {
       const { root } = declaration;
       if (!this.#byRoot.get(root)?.push(declaration)) this.#byRoot.set(root, [declaration]);
     }
-    this.#deepestListed = declarations.reduce(
-      (deepest, { depth }) => Math.max(deepest, depth),
-      above ? above.#deepestListed : 0,
-    );
+    this.isInDoubt = manifests.some(({ fault }) => fault) || (above?.isInDoubt ?? false);
     this.#withWholeList = manifests.find((manifest) => manifest.declarations.some(({ isWhole }) => isWhole));
   }
 
@@ -72,11 +69,6 @@ export class Plugins {
     return paths
       .flatMap((root) => this.#declaredAt(root))
       .some((declaration) => isListed(skill, declaration.skills) || (!isParentSkill && namesParent(declaration)));
-  }
-
-  /** Whether a listed path is deep enough to name a skill below this folder. */
-  mayNameBelow(folder: string, isSkill: boolean): boolean {
-    return this.#deepestListed >= depthOf(folder) + Number(isSkill);
   }
 
   /** The marketplace whose whole lists all leave this skill out, if no other plugin has it. */

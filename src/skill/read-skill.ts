@@ -1,9 +1,16 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Diagnostic } from '../contract/api.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { ownFile } from './file-within.js';
 import { isRefusal, placed, refusal, warning, type Finding } from './finding.js';
-import { nextSkillId, openSkillFile, skillFileEntry, unreadable, type FoundSkill, type SkillPlace } from './inspect.js';
+import {
+  keyOf,
+  nextSkillId,
+  openSkillFile,
+  skillFileEntry,
+  unreadable,
+  type FoundSkill,
+  type SkillPlace,
+} from './inspect.js';
 import { LIMITS } from './limits.js';
 import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from './openai-policy.js';
 import { parseInTurn } from './parsing.js';
@@ -11,7 +18,7 @@ import { Sightings } from './sightings.js';
 import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from './skill-file.js';
 import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } from './tree.js';
 
-const NO_DIAGNOSTICS: readonly Diagnostic[] = [];
+const NONE: readonly never[] = [];
 
 /** Ties what was found in a SKILL.md to that file, and adds what its name and place give away. */
 function skillFileFindings(findings: readonly Finding[], fileName: string, { path }: SkillPlace): Finding[] {
@@ -66,7 +73,10 @@ async function openOnceSaved(tree: Tree, folder: string, entry: TreeEntry): Prom
 }
 
 const isSamePlace = (a: SkillPlace, b: SkillPlace) =>
-  a.plugin === b.plugin && a.pluginPath === b.pluginPath && a.isNested === b.isNested;
+  a.plugin === b.plugin &&
+  a.pluginPath === b.pluginPath &&
+  a.isPluginUnknown === b.isPluginUnknown &&
+  a.isNested === b.isNested;
 
 /**
  * Reads the frontmatter and marks of the skill in `folder`, whose `entries` hold a SKILL.md, and nothing else of it.
@@ -96,7 +106,9 @@ export async function readSkill(
   const policy = policyFile === 'absent' ? NO_POLICY : await policyOf(policyFile, place.source);
   const findings = [...skillFileFindings(reading.findings, entry.name, place), ...policy.findings];
   const header = findings.some(isRefusal) ? undefined : reading.header;
-  return {
+  const version = {
+    key: '',
+    treeId: await tree.idOf?.(folder),
     id: nextSkillId(),
     source: place.source,
     selection: place.selection,
@@ -104,17 +116,20 @@ export async function readSkill(
     folderName: place.folderName,
     plugin: place.plugin,
     pluginPath: place.pluginPath,
+    isPluginUnknown: place.isPluginUnknown,
     isNested: place.isNested,
     isLinked: place.isLinked,
     name: header?.name ?? place.folderName,
     header,
     isExplicitOnly: policy.isExplicitOnly,
-    diagnostics: findings.length > 0 ? placed(findings, place) : NO_DIAGNOSTICS,
+    diagnostics: findings.length > 0 ? placed(findings, place) : NONE,
     openTree: await tree.detach(folder),
     sharing: undefined,
-    innerSkillFiles: undefined,
+    innerSkills: NONE,
     stamp,
     policyStamp,
     sightings: new Sightings(),
   };
+  version.key = keyOf(version);
+  return version;
 }

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../contract/api.js';
 import { forEachPaced } from '../runtime/pace.js';
 import { placed, refusal, warning, type Finding } from './finding.js';
-import { nextSkillId, skillFileEntry, type FoundSkill } from './inspect.js';
+import { keyOf, nextSkillId, skillFileEntry, type FoundSkill } from './inspect.js';
 import { nestedSkill } from './left-out.js';
 import { aboutManifest, manifestDiagnostics, type Manifest } from './manifest-files.js';
 import type { ScannedFolder } from './scanned-folder.js';
@@ -36,27 +37,25 @@ const NOTHING_TO_SHARE = warning(
 const ROOT_IGNORED =
   'The SKILL.md at the top of the source is ignored, because skills lie below it. Move it into a folder of its own, or set nested on the source (--nested).';
 
-/** Each SKILL.md further down in a skill, and a diagnostic for those that are chosen and yet not served. */
-function innerSkillsOf(host: ScannedFolder, skill: FoundSkill): { files: string[]; diagnostics: Diagnostic[] } {
-  const inner = [...host.all()].filter((folder) => folder !== host && folder.skillFileName !== undefined);
-  const fileOf = ({ shown, skillFileName }: ScannedFolder) => joinPath(pathWithin(host.shown, shown)!, skillFileName!);
-  const unserved = inner.filter((folder) => !folder.skill && skill.selection.chooses(folder.shown));
-  return { files: inner.map(fileOf).sort(), diagnostics: placed(unserved.map(fileOf).sort().map(nestedSkill), skill) };
-}
-
 /** The folder's skill with what only the whole walk can tell of it. It is the same object if that is as it was. */
 function completed(folder: ScannedFolder, skill: FoundSkill, shared: SharedByPlugin): FoundSkill {
   const sharing = sharingFor(folder, shared);
-  const mayHoldSkills = !skill.selection.rules.nested && (folder.children ?? skill.innerSkillFiles);
-  if (!mayHoldSkills && sharing === skill.sharing) return skill;
+  if (!folder.children && skill.innerSkills.length === 0 && sharing === skill.sharing) return skill;
 
-  const inner = mayHoldSkills ? innerSkillsOf(folder, skill) : { files: [], diagnostics: [] };
-  const diagnostics = [...skill.diagnostics.filter(({ code }) => code !== 'nested-skill'), ...inner.diagnostics];
-  const innerSkillFiles = inner.files.length > 0 ? inner.files : undefined;
-  const isSameInside =
-    JSON.stringify([innerSkillFiles, diagnostics]) === JSON.stringify([skill.innerSkillFiles, skill.diagnostics]);
+  const inner = [...folder.all()].filter((each) => each !== folder && each.skillFileName !== undefined);
+  const pathOf = ({ shown }: ScannedFolder) => pathWithin(folder.shown, shown)!;
+  const innerSkills = inner.map(pathOf).sort();
+  const unserved = inner
+    .filter((each) => !each.skill && !skill.selection.rules.nested && skill.selection.chooses(each.shown))
+    .map((each) => joinPath(pathOf(each), each.skillFileName!));
+  const diagnostics = [
+    ...skill.diagnostics.filter(({ code }) => code !== 'nested-skill'),
+    ...placed(unserved.sort().map(nestedSkill), skill),
+  ];
+  const isSameInside = isDeepStrictEqual([innerSkills, diagnostics], [skill.innerSkills, skill.diagnostics]);
   if (isSameInside && sharing === skill.sharing) return skill;
-  return { ...skill, id: nextSkillId(), sharing, innerSkillFiles, diagnostics, sightings: new Sightings() };
+  const version = { ...skill, id: nextSkillId(), sharing, innerSkills, diagnostics, sightings: new Sightings() };
+  return { ...version, key: keyOf(version) };
 }
 
 function diagnosticsOf(folder: ScannedFolder, { source, rules }: ScanOptions): Diagnostic[] {
@@ -90,8 +89,6 @@ export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan
   const isOneSkill = rootEntry !== undefined && !root.holdsSkill();
   const isRootSkill = isOneSkill || (rootEntry !== undefined && rules.nested);
   if (isRootSkill && selection.chooses('')) await walk.inspectRoot();
-  // What is amiss among the files of a skill is reported when they are listed.
-  if (isOneSkill) root.children = root.findings = undefined;
 
   const folders: ScannedFolder[] = [];
   await forEachPaced(root.all(), (folder) => folders.push(folder));
@@ -102,7 +99,9 @@ export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan
   const scan: Scan = { root, shared, skills: [], diagnostics: [], openTree: await tree.detach(root.real) };
   const leavingOut: Manifest[] = [];
   await forEachPaced(folders, (folder) => {
-    if (folder.findings ?? folder.plugins) for (const one of diagnosticsOf(folder, options)) scan.diagnostics.push(one);
+    // What is amiss among the files of a skill is reported when they are listed.
+    if ((folder.findings ?? folder.plugins) && !isOneSkill)
+      for (const one of diagnosticsOf(folder, options)) scan.diagnostics.push(one);
     if (!folder.skill) return;
     scan.skills.push((folder.skill = completed(folder, folder.skill, shared)));
     const marketplace = folder.plugins?.leavingOut(folder.shown);

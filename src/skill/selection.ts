@@ -3,10 +3,14 @@ import type { DiscoveryRules } from './rules.js';
 import { joinPath } from './tree.js';
 import { isDotName, isNeverServed } from './withheld.js';
 
+let lastId = 0;
+
 const asFolder = (pattern: string) => pattern.replace(/\/SKILL\.md$/, '');
 
 /** Which skills and shared files a source's rules choose. Paths are relative to the source, and its root is ''. */
 export class Selection {
+  /** Tells the versions of one open source from those of any other. */
+  readonly id = ++lastId;
   readonly #include: Globs;
   readonly #exclude: Globs;
   readonly #share: Globs;

@@ -36,6 +36,8 @@ export interface TreeFile {
 export interface ListedFile {
   /** As callers ask for it. */
   path: string;
+  /** Where in the skill it really lies, if a link leads to it. */
+  target?: string;
   content: TreeFile;
 }
 
@@ -46,6 +48,8 @@ export interface Tree {
   list(folder: string): Promise<TreeEntry[]>;
   resolve(link: string): Promise<LinkTarget>;
   file(path: string): Promise<TreeFile>;
+  /** Equal ids mean folders whose files are served alike. Only git has them. */
+  idOf?(folder: string): Promise<string>;
   /** A way to open a folder later as a tree of its own, which keeps nothing else of this one in memory. */
   detach(folder: string): Promise<() => Tree>;
 }

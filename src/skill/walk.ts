@@ -60,6 +60,7 @@ export class Walk {
   /** A SKILL.md among them makes no skill until `inspectRoot` is called. */
   rootEntries: TreeEntry[] = [];
   isCutShort = false;
+  #hasRootFile = false;
   readonly #selection: Selection;
   readonly #reach: Reach;
   readonly #visits: Visit[];
@@ -88,7 +89,7 @@ export class Walk {
     try {
       const entries = await this.tree.list(folder.real);
       if (parent) folder.skillFileName = skillFileEntry(entries)?.name;
-      else this.rootEntries = entries;
+      else [this.rootEntries, this.#hasRootFile] = [entries, !this.options.only && !!skillFileEntry(entries)];
       const readsManifests = (!folder.isInSkill || this.options.rules.nested) && mayHoldManifests(entries);
       folder.plugins = readsManifests ? await this.#pluginsIn(visit) : parent?.folder.plugins;
       if (folder.skillFileName && this.#reach.wants(folder.shown) && this.#selection.chooses(folder.shown))
@@ -134,6 +135,7 @@ export class Walk {
       isNested: folder.isInSkill,
       isLinked: this.#homeOf(folder.real) !== folder.shown,
       ...folder.plugins?.pluginOf(folder.shown),
+      isPluginUnknown: folder.plugins?.isInDoubt || undefined,
     };
     const verdict = before?.skill ? this.options.compare(before, folder.id) : 'changed';
     const isReusable =
@@ -221,7 +223,8 @@ export class Walk {
 
   #enter(parent: Visit, name: string, real: string, id?: string): void {
     const shown = joinPath(parent.folder.shown, name);
-    if (!this.#reach.enters(shown, parent.folder)) return;
+    // If the root turns out to be a skill, all below it is inside that skill.
+    if (!this.#hasRootFile && !this.#reach.enters(shown, parent.folder)) return;
     const children = (parent.folder.children ??= new Map<string, ScannedFolder>());
     const known = parent.before?.children?.get(name);
     const before = known?.real === real ? known : undefined;
