@@ -15,6 +15,8 @@ export interface Host {
   environment: NodeJS.ProcessEnv;
   /** False for a command that reads once and exits: nothing is watched or polled. */
   isLive: boolean;
+  /** Git sources serve what their cache holds, and fetch nothing. */
+  isOffline?: boolean;
   /** Hears git's progress during a first clone, and undefined at its end. */
   onCloneProgress?: (source: string, line: string | undefined) => void;
 }
@@ -27,30 +29,34 @@ function isFolder(path: string): boolean {
   }
 }
 
-/** Throws `invalid_request` for a required source that can never load as it is configured. */
+/** Throws `invalid_request` for a required source that cannot load as it is configured. */
+export function checkSource({ id, dir, tokenEnv, optional }: SourceSettings, environment: NodeJS.ProcessEnv): void {
+  if (optional) return;
+  if (dir !== undefined && !isFolder(dir))
+    throw new CatalogError('invalid_request', `The source "${id}" has no folder at ${dir}.`);
+  if (tokenEnv !== undefined && !environment[tokenEnv]?.trim())
+    throw new CatalogError(
+      'invalid_request',
+      `The source "${id}" has no token. ${describeUnsetSecret('tokenEnv', tokenEnv)}`,
+    );
+}
+
+/** Makes the source that an entry of the config describes. Throws as `checkSource` does. */
 export function makeSource(
-  { id, dir, git, ref, path = '', tokenEnv, optional, include, exclude, share, nested, lenientNames }: SourceSettings,
+  entry: SourceSettings,
   settings: CatalogSettings,
-  { log, environment, isLive, onCloneProgress }: Host,
+  { log, environment, isLive, isOffline, onCloneProgress }: Host,
   publish: SourceContext['publish'],
 ): Source {
+  const { id, dir, git, ref, path = '', tokenEnv, include, exclude, share, nested, lenientNames } = entry;
+  if (git === undefined || !isOffline) checkSource(entry, environment);
   const context = {
     rules: { include, exclude, share, nested, lenientNames: lenientNames ?? settings.lenientNames },
     pollSeconds: isLive ? settings.poll : 0,
     log,
     publish,
   };
-  if (git === undefined) {
-    if (!optional && !isFolder(dir!))
-      throw new CatalogError('invalid_request', `The source "${id}" has no folder at ${dir}.`);
-    return new FolderSource(id, dir!, context, isLive);
-  }
-  if (!optional && tokenEnv !== undefined && !environment[tokenEnv]?.trim()) {
-    throw new CatalogError(
-      'invalid_request',
-      `The source "${id}" has no token. ${describeUnsetSecret('tokenEnv', tokenEnv)}`,
-    );
-  }
+  if (git === undefined) return new FolderSource(id, dir!, context, isLive);
   return new GitSource(
     id,
     {
@@ -59,6 +65,7 @@ export function makeSource(
       cacheDir: cacheDirOf(settings),
       timeoutSeconds: settings.gitTimeout,
       environment,
+      isOffline,
       onProgress: onCloneProgress && ((line) => onCloneProgress(id, line)),
     },
     context,

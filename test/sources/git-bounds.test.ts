@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Places } from '../../src/sources/git/places.js';
+import { describe, expect, test } from 'vitest';
 import { sha256, skillsNamed, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
 import { beginDownload, startService } from '../support/service.js';
@@ -17,51 +16,6 @@ const processesIn = (cacheDir) =>
       return [];
     }
   });
-
-describe('places', () => {
-  const { signal } = new AbortController();
-
-  test('go to the urgent first, then to the group that holds the fewest, then in order', async () => {
-    const places = new Places(2, Infinity);
-    const order = [];
-    const [, held] = await Promise.all([1, 2].map(() => places.take({ signal, group: 'crowd' })));
-    const claims = {
-      first: { group: 'crowd' },
-      second: { group: 'crowd' },
-      other: {},
-      urgent: { isUrgent: () => true },
-    };
-    const turns = Object.entries(claims).map(async ([name, claim]) => {
-      const place = await places.take({ signal, ...claim });
-      order.push(name);
-      place.leave();
-    });
-    held.leave();
-    await Promise.all(turns);
-    expect(order).toEqual(['urgent', 'other', 'first', 'second']);
-  });
-
-  test('are lost only by one that rests, and only to one that waits', async () => {
-    vi.useFakeTimers();
-    onTestFinished(() => void vi.useRealTimers());
-    const places = new Places(1, 100);
-    const onLost = vi.fn();
-    const place = await places.take({ signal, onLost });
-    place.rest();
-    await vi.advanceTimersByTimeAsync(1000);
-    place.work();
-    const refused = expect(places.take({ signal, maxWaitMs: 500 })).rejects.toMatchObject({ code: 'unavailable' });
-    const next = places.take({ signal });
-    await vi.advanceTimersByTimeAsync(1000);
-    await refused;
-    place.rest();
-    await vi.advanceTimersByTimeAsync(99);
-    expect(onLost).not.toHaveBeenCalled();
-    await vi.advanceTimersByTimeAsync(1);
-    await next;
-    expect([onLost.mock.calls.length, vi.getTimerCount()]).toEqual([1, 0]);
-  });
-});
 
 describe.runIf(existsSync('/proc/self/cmdline'))('processes', () => {
   test('stalled downloads hold up no other file, are refused past the bound, and end whole when read on', async () => {

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { CatalogError, messageOf } from '../../contract/errors.js';
-import { COLLECTIONS, LOCAL_WORK } from './bounds.js';
+import { LOCAL_WORK } from './bounds.js';
 import { clonePath, ensureLayout, markUsed, packFiles, replaceClone, scratchPath, sweepCache } from './cache-folder.js';
 import { hasBadPack, isDamaged } from './damage.js';
 import { mendRefs, newestHead, removeOldRefs, type Head } from './fetched-refs.js';
@@ -172,6 +172,6 @@ export class Clone {
     await sweepCache(directory);
     await removeOldRefs(directory);
     if (this.#isDamaged || (await packFiles(directory, /^pack-\w+\.pack$/)).length <= MAX_PACKS) return;
-    await COLLECTIONS.inTurn({ signal }, () => this.git.run(['gc', '--auto', '--quiet'], { settings: GC_SETTINGS }));
+    await LOCAL_WORK.inTurn({ signal }, () => this.git.run(['gc', '--auto', '--quiet'], { settings: GC_SETTINGS }));
   }
 }

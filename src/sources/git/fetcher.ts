@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { CatalogError, messageOf } from '../../contract/errors.js';
-import { FETCHES, SLOW_FETCHES, STARTING_FETCHES } from './bounds.js';
+import { FETCHES, SLOW_FETCHES, takeTurn, URGENT, whenInTheWay } from '../../git/queues.js';
 import { partialPacks } from './cache-folder.js';
 import { GitFailure } from './git-errors.js';
 import type { Git } from './git-process.js';
@@ -37,30 +37,42 @@ export class Fetcher {
   ) {}
 
   async fetch(git: Git, refspecs: string[], onProgress?: Progress): Promise<void> {
-    const { host: group } = this.remote;
-    const wasSlow = this.#isSlow;
-    const lost = new AbortController();
-    const claim = { group, signal: git.signal, isUrgent: this.options.isAwaited };
-    const place = await (wasSlow ? SLOW_FETCHES : FETCHES).take({ ...claim, onLost: () => lost.abort() });
-    const hear = (line: string) => {
-      place.rest();
-      onProgress?.(line);
-    };
     try {
-      await STARTING_FETCHES.inTurn(claim, () => {
-        place.rest();
-        return this.#run(git, refspecs, lost.signal, hear);
-      });
+      await this.#inTurn(git, (signal, hear) => this.#run(git, refspecs, signal, hear), onProgress);
+    } catch (error) {
+      const message = this.remote.redact(messageOf(error));
+      throw new CatalogError(
+        'unavailable',
+        /could not read (Username|Password)|unable to get password/.test(message)
+          ? 'git fetch failed: the remote asks for a credential, or refused the one given. Check tokenEnv.'
+          : message,
+      );
+    }
+  }
+
+  async #inTurn(
+    git: Git,
+    run: (signal: AbortSignal, hear: Progress) => Promise<void>,
+    onProgress?: Progress,
+  ): Promise<void> {
+    const wasSlow = this.#isSlow;
+    const [queue, patience] = wasSlow ? [SLOW_FETCHES, 10_000] : [FETCHES, 2000];
+    const turn = { signal: git.signal, priority: this.options.isAwaited() ? URGENT : 0 };
+    const endTurn = await takeTurn(queue, turn);
+    const lost = new AbortController();
+    const silence = whenInTheWay(queue, patience, () => lost.abort());
+    try {
+      await run(lost.signal, (line) => (silence.refresh(), onProgress?.(line)));
       this.#isSlow = false;
       return;
     } catch (error) {
       this.#isSlow = lost.signal.aborted || (error instanceof GitFailure && error.kind === 'timed-out');
-      if (!lost.signal.aborted) throw new CatalogError('unavailable', this.remote.redact(messageOf(error)));
+      if (!lost.signal.aborted || wasSlow) throw error;
     } finally {
-      place.leave();
+      clearInterval(silence);
+      endTurn();
     }
-    if (wasSlow) throw new CatalogError('unavailable', 'git fetch failed: timed out: no answer while others waited');
-    return this.fetch(git, refspecs, onProgress);
+    return this.#inTurn(git, run, onProgress);
   }
 
   async #run(git: Git, refspecs: string[], signal: AbortSignal, onProgress: Progress): Promise<void> {

@@ -23,6 +23,8 @@ export interface GitSourceOptions extends Pick<CloneOptions, 'cacheDir' | 'timeo
   remote: Remote;
   /** The source's folder in the repository; '' for all of it. */
   path: string;
+  /** Serve the cache, and fetch nothing. */
+  isOffline?: boolean;
   /** Hears git's progress during a first clone, and undefined at its end. */
   onProgress?: (line: string | undefined) => void;
 }
@@ -90,6 +92,10 @@ export class GitSource extends Source {
 
   protected async read(): Promise<void> {
     if (!this.content) await this.#serveCached();
+    if (this.#options.isOffline) {
+      if (this.content) return;
+      throw new CatalogError('unavailable', 'The source is not in the cache, and nothing is fetched offline.');
+    }
     try {
       await this.#update();
     } catch (error) {

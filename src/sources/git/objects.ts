@@ -1,9 +1,10 @@
 import { Readable } from 'node:stream';
+import { streamBlob } from '../../git/blob-stream.js';
+import { Batch, BatchEndedError, type GitObject } from '../../git/cat-file.js';
+import type { Git } from '../../git/process.js';
+import { URGENT } from '../../git/queues.js';
 import { MIB } from '../../skill/limits.js';
 import { ChangedError, type ByteRange } from '../../skill/tree.js';
-import { Batch, BatchEndedError, type GitObject } from './batch.js';
-import { streamBlob } from './blob-stream.js';
-import type { Git } from './git-process.js';
 import { parseTree, type Entries } from './tree-object.js';
 
 /** Up to this size a blob is not worth a process of its own. */
@@ -18,9 +19,9 @@ export class Objects {
   #scans = 0;
 
   constructor(private readonly git: Git) {
-    const isScanning = () => this.#scans > 0;
-    this.#checks = new Batch(git, '--batch-check', isScanning);
-    this.#contents = new Batch(git, '--batch', isScanning);
+    const priority = () => (this.#scans > 0 ? 1 : URGENT);
+    this.#checks = new Batch(git, '--batch-check', priority);
+    this.#contents = new Batch(git, '--batch', priority);
   }
 
   /** The processes that `scan` needs start after those that callers wait for. */

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { isGitUrl, repositoryName } from '../../config/git-address.js';
 import { describeUnsetSecret } from '../../config/variables.js';
 import { CatalogError } from '../../contract/errors.js';
-import type { Settings } from './git-environment.js';
+import type { Settings } from '../../git/environment.js';
 import type { UserConfig } from './user-config.js';
 
 // Some hosts take a token in the place of the user's name: one with a known prefix, or a long random run.

@@ -1,6 +1,6 @@
-import { devNull } from 'node:os';
 import { isAbsolute } from 'node:path';
-import { Git } from './git-process.js';
+import { DEV_NULL } from '../../git/environment.js';
+import { Git } from '../../git/process.js';
 
 const FRESH_MS = 60_000;
 const READ_LIMIT_MS = 10_000;
@@ -28,7 +28,7 @@ function neverErasing(helper: string): string {
 }
 
 async function read(environment: NodeJS.ProcessEnv): Promise<UserConfig> {
-  const git = new Git(devNull, environment, new AbortController().signal);
+  const git = new Git(DEV_NULL, environment, new AbortController().signal);
   const listing = await git.run(['config', '--list', '-z'], { settings: 'user', silenceMs: READ_LIMIT_MS });
   const all = listing.split('\0').map((entry): Setting => {
     const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry)!;

@@ -1,9 +1,9 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { BATCHES } from './bounds.js';
-import { killGroup, type Git } from './git-process.js';
-import type { Place } from './places.js';
+import { killGroup, type Git } from './process.js';
+import { READERS, takeTurn, whenInTheWay } from './queues.js';
 
 const IDLE_MS = 2000;
+const IDLE_WHILE_OTHERS_WAIT_MS = 20;
 const STALL_MS = 60_000;
 const LINE_FEED = 0x0a;
 const HEADER = /^([0-9a-f]+) (\w+) (\d+)$/;
@@ -31,7 +31,8 @@ interface Request {
 class BatchRun {
   isOpen = true;
   readonly #requests: Request[] = [];
-  readonly #idle = setTimeout(() => this.#requests.length === 0 && this.finish(), IDLE_MS).unref();
+  readonly #idle = setTimeout(() => this.#finishIfIdle(), IDLE_MS).unref();
+  readonly #inTheWay = whenInTheWay(READERS, IDLE_WHILE_OTHERS_WAIT_MS, () => this.#finishIfIdle());
   readonly #stall = setTimeout(() => killGroup(this.child), STALL_MS).unref();
   #header = '';
   #object: GitObject | undefined;
@@ -40,7 +41,7 @@ class BatchRun {
   constructor(
     private readonly child: ChildProcessWithoutNullStreams,
     private readonly hasContents: boolean,
-    private readonly place: Place,
+    endTurn: () => void,
   ) {
     child.stderr.resume();
     child.stdout.on('data', (chunk: Buffer) => this.#take(chunk));
@@ -48,7 +49,8 @@ class BatchRun {
       this.isOpen = false;
       clearTimeout(this.#idle);
       clearTimeout(this.#stall);
-      place.leave();
+      clearInterval(this.#inTheWay);
+      endTurn();
       for (const [index, request] of this.#requests.splice(0).entries())
         request.reject(index > 0 && this.#object ? new NotReachedError() : new BatchEndedError());
     });
@@ -56,7 +58,6 @@ class BatchRun {
 
   ask(name: string): Promise<GitObject | undefined> {
     const { stdin } = this.child;
-    this.place.work();
     if (!stdin.writableCorked) {
       stdin.cork();
       process.nextTick(() => stdin.uncork());
@@ -71,12 +72,16 @@ class BatchRun {
     this.child.stdin.end();
   }
 
+  #finishIfIdle(): void {
+    if (this.#requests.length === 0) this.finish();
+  }
+
   #take(chunk: Buffer): void {
+    this.#inTheWay.refresh();
     this.#idle.refresh();
     this.#stall.refresh();
     for (let at = 0; at < chunk.length;)
       at = this.#object ? this.#takeContent(this.#object, chunk, at) : this.#takeHeader(chunk, at);
-    if (this.#requests.length === 0) this.place.rest();
   }
 
   #takeHeader(chunk: Buffer, at: number): number {
@@ -115,7 +120,7 @@ export class Batch {
   constructor(
     private readonly git: Git,
     private readonly mode: '--batch' | '--batch-check',
-    private readonly isScanning: () => boolean,
+    private readonly priority: () => number,
   ) {}
 
   /** `name` is anything that git can resolve, and holds no line feed. */
@@ -136,13 +141,12 @@ export class Batch {
   }
 
   async #start(): Promise<void> {
-    let run: BatchRun | undefined;
-    const place = await BATCHES.take({ signal: this.git.signal, onLost: () => run?.finish() });
+    const endTurn = await takeTurn(READERS, { signal: this.git.signal, priority: this.priority() });
     try {
-      const child = await this.git.startReader([this.mode], this.isScanning());
-      this.#run = run = new BatchRun(child, this.mode === '--batch', place);
+      const child = await this.git.startInTurn(['cat-file', this.mode], this.priority());
+      this.#run = new BatchRun(child, this.mode === '--batch', endTurn);
     } catch (error) {
-      place.leave();
+      endTurn();
       throw error;
     }
   }

@@ -1,11 +1,14 @@
-import { devNull } from 'node:os';
+/** Git knows this name on every system. Git for Windows rejects the one that `os.devNull` gives there. */
+export const DEV_NULL = '/dev/null';
 
 /** Git's config, in order. As a list, a key may come more than once. */
 export type Settings = Record<string, string> | [key: string, value: string][];
 
 const FIXED_SETTINGS = Object.entries({
-  'core.hooksPath': devNull,
-  'core.attributesFile': devNull,
+  'core.hooksPath': DEV_NULL,
+  'core.attributesFile': DEV_NULL,
+  // Every run names its repository, and a mounted volume may show the cache as another user's.
+  'safe.directory': '*',
   'core.askPass': '',
   'credential.interactive': 'false',
   'protocol.ext.allow': 'never',
@@ -41,7 +44,7 @@ export function isolated(environment: NodeJS.ProcessEnv, settings: Settings = {}
   return {
     ...variables,
     GIT_CONFIG_COUNT: String(all.length),
-    GIT_CONFIG_GLOBAL: devNull,
+    GIT_CONFIG_GLOBAL: DEV_NULL,
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_ATTR_NOSYSTEM: '1',
     GIT_TERMINAL_PROMPT: '0',
