@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { byteOrder, SKILL_FILE } from '../contract/names.js';
+import { isDotName, isNeverServed, isUnusable } from '../contract/withheld.js';
 import { isRefusal, quoted, refusal, warning, type Finding } from './finding.js';
 import { openSkillFile, skillFileEntry, unreadable, type FoundSkill } from './inspect.js';
 import { LIMITS } from './limits.js';
@@ -15,7 +16,7 @@ import {
   type TreeEntry,
   type TreeFile,
 } from './tree.js';
-import { isDotName, isLinkable, isNeverServed, isUnusable, unmounted } from './withheld.js';
+import { isLinkable, unmounted } from './withheld.js';
 
 export interface FileListing {
   /** In byte order of path, SKILL.md among them, without those under `_shared`. Incomplete if a finding refuses the skill. */

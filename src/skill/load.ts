@@ -60,9 +60,10 @@ function lfsWarning(file: string): Finding {
   return warning('lfs-pointer', message, { file });
 }
 
-const describe = ({ path, target, content }: ListedFile, facts: FileFacts): SkillFile => ({
+const describe = ({ path, target, isShared, content }: ListedFile, facts: FileFacts): SkillFile => ({
   path,
   target,
+  isShared,
   content,
   size: content.size,
   mediaType: mediaTypeOf(path, facts),

@@ -1,7 +1,7 @@
+import { isDotName, isNeverServed } from '../contract/withheld.js';
 import { Globs } from './globs.js';
 import type { DiscoveryRules } from './rules.js';
 import { joinPath } from './tree.js';
-import { isDotName, isNeverServed } from './withheld.js';
 
 let lastId = 0;
 

@@ -38,7 +38,7 @@ export class SharedFiles {
       for (const file of [...this.through(link), ...(common?.through(link) ?? [])]) all.push(file);
     }
     this.files = all
-      .map(({ path, content }) => ({ path: `${SHARED_FOLDER}/${path}`, content }))
+      .map(({ path, content }) => ({ path: `${SHARED_FOLDER}/${path}`, content, isShared: true as const }))
       .sort((a, b) => byteOrder(a.path, b.path));
     this.bytes = all.reduce((sum, { content }) => sum + content.size, 0);
     this.isSettled = all.every(({ content }) => content.settled);

@@ -38,6 +38,8 @@ export interface ListedFile {
   path: string;
   /** Where in the skill it really lies, if a link leads to it. */
   target?: string;
+  /** It comes from outside the skill, and its path is `_shared/` and then its path in the source. */
+  isShared?: true;
   content: TreeFile;
 }
 

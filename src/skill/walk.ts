@@ -1,3 +1,4 @@
+import { isMountFolder, isSkipped, isUnusable } from '../contract/withheld.js';
 import { visitPaced } from '../runtime/pace.js';
 import { placed, quoted, refusal, warning, type Finding } from './finding.js';
 import { isSkillFileName, skillFileEntry, unreadable, type FoundSkill } from './inspect.js';
@@ -12,7 +13,7 @@ import type { DiscoveryRules } from './rules.js';
 import { ScannedFolder } from './scanned-folder.js';
 import { selectionOf, type Selection } from './selection.js';
 import { baseName, ChangedError, joinPath, pathWithin, UnreadableError, type Tree, type TreeEntry } from './tree.js';
-import { isMountFolder, isSkipped, isUnusable, unmounted } from './withheld.js';
+import { unmounted } from './withheld.js';
 
 export interface WalkOptions {
   source: string;

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { decodeText } from '../../contract/text.js';
-import { SHARED_FOLDER } from '../../contract/prompts.js';
 import { pace } from '../../runtime/pace.js';
 import { LIMITS } from '../limits.js';
 import type { LoadedSkill } from '../load.js';
@@ -47,7 +46,7 @@ export function outsidePathsIn(text: string, file: string, skill: Place, hasOwn:
 
 /** `outsidePathsIn` for all of a skill's own Markdown files up to 1 MiB, sorted. It reads each of them. */
 export async function outsidePathsOf({ found, files }: Pick<LoadedSkill, 'found' | 'files'>): Promise<string[]> {
-  const own = [...files.values()].filter(({ path }) => !found.sharing || pathWithin(SHARED_FOLDER, path) === undefined);
+  const own = [...files.values()].filter(({ isShared }) => !isShared);
   const listed = new Set(own.flatMap(({ path }) => [path, ...ancestorsOf(path)]));
   const targets = new Set<string>();
   for (const { path, size, content } of own) {
