@@ -1,10 +1,10 @@
 import { isMap, isScalar, type ParsedNode } from 'yaml';
 import { quoted, refusal, warning, type Finding } from './finding.js';
-import { findFault } from './yaml/faults.js';
-import { readPlainYaml } from './yaml/plain.js';
-import { repairYaml } from './yaml/repair.js';
-import { parseSyntax, YamlProblem } from './yaml/syntax.js';
-import { readFields } from './yaml/values.js';
+import { findFault } from './format/yaml-faults.js';
+import { readPlainYaml } from './format/yaml-plain.js';
+import { repairYaml } from './format/yaml-repair.js';
+import { parseSyntax, YamlProblem } from './format/yaml-syntax.js';
+import { readFields } from './format/yaml-values.js';
 
 export interface Frontmatter {
   /** Absent when the YAML is refused. */

@@ -5,8 +5,8 @@ import type { SkillRef } from '../contract/scope.js';
 import { quoted, refusal, type Finding } from './finding.js';
 import { LIMITS } from './limits.js';
 import type { Selection } from './selection.js';
-import type { Sharing } from './shared-files.js';
-import type { Sightings } from './sightings.js';
+import type { Sharing } from './files/shared-files.js';
+import type { ObservedStamps } from './files/observed-stamps.js';
 import type { SkillHeader } from './skill-file.js';
 import { joinPath, pathWithin, type Tree, type TreeEntry, type TreeFile } from './tree.js';
 import { isLinkable } from './withheld.js';
@@ -59,7 +59,7 @@ export interface FoundSkill extends SkillPlace, SkillRef {
   /** On a last good version: the refused one that it stands in for, and the warning that says so. */
   readonly standsIn?: { refused: FoundSkill; warning: Diagnostic };
   /** Copies of this object share it. */
-  readonly sightings: Sightings;
+  readonly observed: ObservedStamps;
 }
 
 export type ServedSkill = FoundSkill & { readonly header: SkillHeader };

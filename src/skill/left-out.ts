@@ -10,7 +10,7 @@ const LIKELY_A_PAGE = /^[Ss]kills\./;
 /** Nobody means these to be served. */
 const LITTER = /^\.(DS_Store|_.*|.*\.sw[op]|(claude|codex|cursor)-plugin|.*_cache|venv|idea)$/;
 const SECRETS = /^\.env($|\.)/;
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 /** `file` is a SKILL.md further down in a skill. */
 export function nestedSkill(file: string): Finding {
@@ -46,5 +46,5 @@ export function withheldSecrets({ withheld }: FileListing, skill: FoundSkill): F
 /** The dot names that an author may miss among a skill's files. */
 export function leftOutOf({ withheld }: FileListing, skill: FoundSkill): Finding[] {
   const named = withheld.filter((file) => !SECRETS.test(baseName(file)) && !LITTER.test(baseName(file)));
-  return named.slice(0, MOST_NAMED).map((file) => withheldFile(file, skill));
+  return named.slice(0, MAX_NAMED).map((file) => withheldFile(file, skill));
 }

@@ -5,7 +5,7 @@ import { isRefusal, quoted, refusal, warning, type Finding } from './finding.js'
 import { openSkillFile, skillFileEntry, unreadable, type FoundSkill } from './inspect.js';
 import { LIMITS } from './limits.js';
 import { pace, visitPaced } from '../runtime/pace.js';
-import { sharedThrough } from './shared-files.js';
+import { sharedThrough } from './files/shared-files.js';
 import {
   ChangedError,
   folderOf,

@@ -12,7 +12,7 @@ import { LIMITS } from './limits.js';
 import { listFiles, type FileListing } from './list-files.js';
 import { mediaTypeOf } from './media-type.js';
 import { filesIn, outlineOf, type Outline } from './outline.js';
-import type { SharedFiles } from './shared-files.js';
+import type { SharedFiles } from './files/shared-files.js';
 import { NOT_UTF8, readBody, type Body } from './skill-file.js';
 import { ancestorsOf, ChangedError, pathWithin, UnreadableError, type ListedFile, type TreeFile } from './tree.js';
 
@@ -50,7 +50,7 @@ const skillFileIn = ({ files }: FileListing) => files.find(({ path }) => path ==
 /** Throws `ChangedError` if the files differ from what was first seen of this version. */
 async function listUnchanged(found: FoundSkill): Promise<FileListing> {
   const underWay = listFiles(found);
-  const [listing, firstStamp] = await Promise.all([underWay, found.sightings.firstListing(underWay)]);
+  const [listing, firstStamp] = await Promise.all([underWay, found.observed.firstListing(underWay)]);
   if (listing.stamp !== firstStamp || skillFileIn(listing).stamp !== found.stamp) throw new ChangedError();
   return listing;
 }
@@ -207,5 +207,5 @@ export async function contentStampOf(found: ServedSkill): Promise<string | undef
 
 /** What `contentStampOf` would have given when the skill was loaded. */
 export async function loadedStampOf({ found, files }: LoadedSkill): Promise<string | undefined> {
-  return provingStamp(found, files.values(), (await found.sightings.listing)!);
+  return provingStamp(found, files.values(), (await found.observed.listing)!);
 }

@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../contract/api.js';
-import { fileWithin } from './file-within.js';
+import { fileWithin } from './files/file-within.js';
 import { placed, warning } from './finding.js';
 import { LIMITS } from './limits.js';
-import { unusableManifest, type ManifestKind, type ManifestReading } from './manifest.js';
+import { unusableManifest, type ManifestKind, type ManifestReading } from './plugins/manifest.js';
 import { parseInTurn } from './parsing.js';
 import { ancestorsOf, baseName, joinPath, UnreadableError, type Tree, type TreeEntry } from './tree.js';
 

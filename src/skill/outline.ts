@@ -12,7 +12,7 @@ type HashedFile = ListedFile & FileFacts;
 export type Outline = string;
 
 /** This bounds what is kept of a skill that has left the cache. Few have more. */
-const MOST_FILES = 32;
+const MAX_FILES = 32;
 const FLAGS = ['hasShebang', 'isExecutable', 'looksLikeText', 'isLfsPointer'] as const;
 const DIGEST_LENGTH = 64;
 
@@ -33,7 +33,7 @@ function factsIn(line: string): FileFacts {
 
 /** Each file must lie at its path, with no link on the way. None is made of files too fresh for their stamps to prove them. */
 export function outlineOf(files: readonly HashedFile[]): Outline | undefined {
-  if (files.length > MOST_FILES || !files.every(({ content }) => content.settled)) return undefined;
+  if (files.length > MAX_FILES || !files.every(({ content }) => content.settled)) return undefined;
   return [stampOf(files), ...files.map(lineOf)].join('\n');
 }
 

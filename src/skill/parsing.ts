@@ -2,17 +2,15 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { paced } from '../runtime/pace.js';
 import { JobThread } from '../runtime/worker.js';
 import { KIB } from './limits.js';
-import { PARSERS, type Parsers } from './parsers.js';
+import { PARSERS, type Parsers } from './discovery/parsers.js';
 
 const YAML_MARKS = /[\n,:?[\]{}"'&*!-]/g;
-const MOST_MARKS = 300;
+const MAX_MARKS = 300;
 
 /** The time to parse YAML goes by its marks, far more than by the text between them. */
 function isLightYaml(bytes: Uint8Array): boolean {
-  if (bytes.length <= MOST_MARKS) return true;
-  return (
-    bytes.length <= 8 * KIB && (Buffer.from(bytes).toString('latin1').match(YAML_MARKS)?.length ?? 0) <= MOST_MARKS
-  );
+  if (bytes.length <= MAX_MARKS) return true;
+  return bytes.length <= 8 * KIB && (Buffer.from(bytes).toString('latin1').match(YAML_MARKS)?.length ?? 0) <= MAX_MARKS;
 }
 
 /** Of these, the most awkward takes some milliseconds, and nearly every real file is among them. */
@@ -22,7 +20,7 @@ const IS_LIGHT = {
   manifest: (bytes: Uint8Array) => bytes.length <= 128 * KIB,
 };
 
-const thread = new JobThread<Parsers>(new URL('./parser-thread.js', import.meta.url), { idleMs: 1000 });
+const thread = new JobThread<Parsers>(new URL('./discovery/parser-thread.js', import.meta.url), { idleMs: 1000 });
 /** Each source has one job at a time in the thread's queue, so that none waits for all of another's. */
 const queuesBySource = new Map<string, LimitFunction>();
 

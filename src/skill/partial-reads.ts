@@ -1,4 +1,4 @@
-import { ownFile } from './file-within.js';
+import { ownFile } from './files/file-within.js';
 import { openSkillFile, skillFileEntry, type FoundSkill, type ServedSkill } from './inspect.js';
 import { listFiles } from './list-files.js';
 import { readBody } from './skill-file.js';
@@ -31,14 +31,14 @@ export async function readForSearch(
   const tree = found.openTree();
   const entries = await tree.list('');
   const queriesFile = await queriesFileAmong(tree, '', entries);
-  found.sightings.queriesFile ??= queriesFile?.stamp ?? '';
+  found.observed.queriesFile ??= queriesFile?.stamp ?? '';
   const skillFile = await skillFileAmong(tree, entries);
   return { instructions: readBody(await skillFile.read())?.instructions ?? '', queriesFile };
 }
 
 /** Whether all that has been seen of a skill since discovery still holds. It now has these `entries` in `folder`. */
 export async function isAsSeen(skill: FoundSkill, tree: Tree, folder: string, entries: TreeEntry[]): Promise<boolean> {
-  const { listing, queriesFile } = skill.sightings;
+  const { listing, queriesFile } = skill.observed;
   try {
     if (queriesFile !== undefined && queriesFile !== ((await queriesFileAmong(tree, folder, entries))?.stamp ?? ''))
       return false;

@@ -5,12 +5,12 @@ import { placed, refusal, warning, type Finding } from './finding.js';
 import { keyOf, nextSkillId, skillFileEntry, type FoundSkill } from './inspect.js';
 import { nestedSkill } from './left-out.js';
 import { aboutManifest, manifestDiagnostics, type Manifest } from './manifest-files.js';
-import type { ScannedFolder } from './scanned-folder.js';
+import type { ScannedFolder } from './discovery/scanned-folder.js';
 import { selectionOf } from './selection.js';
-import { gatherShared, sharingFor, type SharedByPlugin } from './share-out.js';
-import { Sightings } from './sightings.js';
+import { gatherShared, sharingFor, type SharedByPlugin } from './discovery/assign-shared-files.js';
+import { ObservedStamps } from './files/observed-stamps.js';
 import { joinPath, pathWithin, type Tree } from './tree.js';
-import { Walk, type WalkOptions } from './walk.js';
+import { Walk, type WalkOptions } from './discovery/walk.js';
 
 export interface Scan {
   root: ScannedFolder;
@@ -54,7 +54,7 @@ function completed(folder: ScannedFolder, skill: FoundSkill, shared: SharedByPlu
   ];
   const isSameInside = isDeepStrictEqual([innerSkills, diagnostics], [skill.innerSkills, skill.diagnostics]);
   if (isSameInside && sharing === skill.sharing) return skill;
-  const version = { ...skill, id: nextSkillId(), sharing, innerSkills, diagnostics, sightings: new Sightings() };
+  const version = { ...skill, id: nextSkillId(), sharing, innerSkills, diagnostics, observed: new ObservedStamps() };
   return { ...version, key: keyOf(version) };
 }
 

@@ -1,5 +1,5 @@
 import { isDotName, isNeverServed } from '../contract/withheld.js';
-import { Globs } from './globs.js';
+import { Globs } from './discovery/globs.js';
 import type { DiscoveryRules } from './rules.js';
 import { joinPath } from './tree.js';
 

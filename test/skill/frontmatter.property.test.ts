@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { parseDocument, stringify } from 'yaml';
 import { parseFrontmatter } from '../../src/skill/frontmatter.js';
 import { holdsFrontmatter, readBody, readHeader } from '../../src/skill/skill-file.js';
-import { readPlainYaml } from '../../src/skill/yaml/plain.js';
+import { readPlainYaml } from '../../src/skill/format/yaml-plain.js';
 import { RUNS } from '../support/properties.js';
 
 const RULES = { folderName: 'a', lenientNames: false };

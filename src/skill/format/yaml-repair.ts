@@ -1,4 +1,4 @@
-import { parseSyntax, YamlProblem } from './syntax.js';
+import { parseSyntax, YamlProblem } from './yaml-syntax.js';
 
 const ENTRY_START = /^([\p{L}\p{N}_][^\s:]*):(?:[ \t]|$)/u;
 const LOWER_CASE_KEY = /^\s+[a-z][\w-]*:(?:\s|$)/;

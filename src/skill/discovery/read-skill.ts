@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { SKILL_FILE } from '../contract/names.js';
-import { ownFile } from './file-within.js';
-import { isRefusal, placed, refusal, warning, type Finding } from './finding.js';
+import { SKILL_FILE } from '../../contract/names.js';
+import { ownFile } from '../files/file-within.js';
+import { isRefusal, placed, refusal, warning, type Finding } from '../finding.js';
 import {
   keyOf,
   nextSkillId,
@@ -10,13 +10,13 @@ import {
   unreadable,
   type FoundSkill,
   type SkillPlace,
-} from './inspect.js';
-import { LIMITS } from './limits.js';
-import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from './openai-policy.js';
-import { parseInTurn } from './parsing.js';
-import { Sightings } from './sightings.js';
-import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from './skill-file.js';
-import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } from './tree.js';
+} from '../inspect.js';
+import { LIMITS } from '../limits.js';
+import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from '../format/openai-policy.js';
+import { parseInTurn } from '../parsing.js';
+import { ObservedStamps } from '../files/observed-stamps.js';
+import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from '../skill-file.js';
+import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } from '../tree.js';
 
 const NONE: readonly never[] = [];
 
@@ -128,7 +128,7 @@ export async function readSkill(
     innerSkills: NONE,
     stamp,
     policyStamp,
-    sightings: new Sightings(),
+    observed: new ObservedStamps(),
   };
   version.key = keyOf(version);
   return version;

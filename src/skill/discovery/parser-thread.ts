@@ -1,4 +1,4 @@
-import { serveJobs } from '../runtime/worker.js';
+import { serveJobs } from '../../runtime/worker.js';
 import { PARSERS } from './parsers.js';
 
 serveJobs(PARSERS);

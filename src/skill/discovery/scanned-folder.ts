@@ -1,7 +1,7 @@
-import type { Diagnostic } from '../contract/api.js';
-import type { FoundSkill } from './inspect.js';
-import type { Plugins } from './plugins.js';
-import type { Link, SharedFile } from './shared-files.js';
+import type { Diagnostic } from '../../contract/api.js';
+import type { FoundSkill } from '../inspect.js';
+import type { Plugins } from '../plugins/plugins.js';
+import type { Link, SharedFile } from '../files/shared-files.js';
 
 /** What a scan remembers of a folder, so that the next one can skip it. */
 export class ScannedFolder {

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { toName } from '../contract/names.js';
-import { valueAt } from './marks.js';
-import { pathListOf, type PathList } from './path-list.js';
-import { depthOf, folderOf, joinPath } from './tree.js';
+import { toName } from '../../contract/names.js';
+import { valueAt } from '../marks.js';
+import { pathListOf, type PathList } from '../path-list.js';
+import { depthOf, folderOf, joinPath } from '../tree.js';
 
 /** What one manifest, or one entry of a marketplace, says of a plugin. Paths are relative to the source. */
 export interface Declaration {

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { ancestorsOf, pathWithin } from './tree.js';
+import { ancestorsOf, pathWithin } from '../tree.js';
 
 // A leading "!" is handled here: to the library it means "everything else", which would share everything.
 const OPTIONS = { dot: true, nonegate: true, windows: false };

@@ -1,6 +1,6 @@
-import { warning, type Finding } from './finding.js';
-import { parseFrontmatter } from './frontmatter.js';
-import { isNo, valueAt } from './marks.js';
+import { warning, type Finding } from '../finding.js';
+import { parseFrontmatter } from '../frontmatter.js';
+import { isNo, valueAt } from '../marks.js';
 
 export const POLICY_FILE = 'agents/openai.yaml';
 export const POLICY_KEY = 'allow_implicit_invocation';

@@ -1,8 +1,8 @@
-import { forEachPaced, pace } from '../runtime/pace.js';
+import { forEachPaced, pace } from '../../runtime/pace.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { Selection } from './selection.js';
-import { SharedFiles, sharingOf, type Link, type SharedFile, type Sharing } from './shared-files.js';
-import { pathWithin } from './tree.js';
+import type { Selection } from '../selection.js';
+import { SharedFiles, sharingOf, type Link, type SharedFile, type Sharing } from '../files/shared-files.js';
+import { pathWithin } from '../tree.js';
 
 /** By the root of their plugin, or under undefined for those that lie in none. */
 export type SharedByPlugin = ReadonlyMap<string | undefined, SharedFiles>;

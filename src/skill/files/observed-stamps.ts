@@ -2,7 +2,7 @@
  * What has been seen of a skill's files since discovery, which reads only its frontmatter. The first sight
  * fixes the version: a rescan that finds anything else must give a new skill.
  */
-export class Sightings {
+export class ObservedStamps {
   /** The stamp of the queries file, or '' if there was none. */
   queriesFile: string | undefined;
   #listing: Promise<string> | undefined;

@@ -1,4 +1,4 @@
-import { parseSyntax, YamlProblem } from './syntax.js';
+import { parseSyntax, YamlProblem } from './yaml-syntax.js';
 
 /** What is wrong and how to mend it. `line` counts from 0, in the lines that were judged. */
 export interface Fault {

@@ -1,9 +1,9 @@
-import { toName } from '../contract/names.js';
-import { sha256 } from './digest.js';
+import { toName } from '../../contract/names.js';
+import { sha256 } from '../digest.js';
 import type { Declaration } from './manifest.js';
-import type { Manifest } from './manifest-files.js';
-import { isListed } from './path-list.js';
-import { ancestorsOf, baseName, joinPath } from './tree.js';
+import type { Manifest } from '../manifest-files.js';
+import { isListed } from '../path-list.js';
+import { ancestorsOf, baseName, joinPath } from '../tree.js';
 
 const nearestFirst = (path: string) => [path, ...ancestorsOf(path).reverse()];
 const lists = ({ skills }: Declaration, paths: string[]) => paths.some((path) => isListed(path, skills));

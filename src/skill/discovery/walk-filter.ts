@@ -1,10 +1,10 @@
-import { isNearSkillFileName } from './left-out.js';
+import { isNearSkillFileName } from '../left-out.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { Selection } from './selection.js';
-import { pathWithin, type TreeEntry } from './tree.js';
+import type { Selection } from '../selection.js';
+import { pathWithin, type TreeEntry } from '../tree.js';
 
 /** What a walk has to look at, so that it costs no more than the source's rules ask for. */
-export class Reach {
+export class WalkFilter {
   /** `only` is the one folder whose skill is wanted, or '' for all. */
   constructor(
     private readonly selection: Selection,

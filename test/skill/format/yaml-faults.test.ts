@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { parseFrontmatter } from '../../src/skill/frontmatter.js';
-import { findFault } from '../../src/skill/yaml/faults.js';
-import { RUNS } from '../support/properties.js';
+import { parseFrontmatter } from '../../../src/skill/frontmatter.js';
+import { findFault } from '../../../src/skill/format/yaml-faults.js';
+import { RUNS } from '../../support/properties.js';
 
 // The line at fault ends in "←". Each sample stands between other, sound entries.
 test.each([

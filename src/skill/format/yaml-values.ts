@@ -1,7 +1,7 @@
 import { isAlias, isMap, isScalar, isSeq, type Alias, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { quoted } from '../finding.js';
 import { LIMITS } from '../limits.js';
-import { tooDeep, YamlProblem } from './syntax.js';
+import { tooDeep, YamlProblem } from './yaml-syntax.js';
 
 const TEXT_FIELDS = new Set(['name', 'description', 'license', 'compatibility']);
 const NODE_WEIGHT = 8;

@@ -1,4 +1,4 @@
-import { indentOf, KEY, valueFault, type Fault } from './value-faults.js';
+import { indentOf, KEY, valueFault, type Fault } from './yaml-value-faults.js';
 
 type Advice = Omit<Fault, 'line'>;
 

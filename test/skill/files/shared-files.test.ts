@@ -1,12 +1,12 @@
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Digests } from '../../src/skill/digest.js';
-import { loadSkill } from '../../src/skill/load.js';
-import { readForSearch } from '../../src/skill/partial-reads.js';
-import { DiskFile } from '../../src/sources/folder/disk-file.js';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../support/files.js';
-import { describeScan, manifest, rulesWith, scanFolder } from './support.js';
+import { Digests } from '../../../src/skill/digest.js';
+import { loadSkill } from '../../../src/skill/load.js';
+import { readForSearch } from '../../../src/skill/partial-reads.js';
+import { DiskFile } from '../../../src/sources/folder/disk-file.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
+import { describeScan, manifest, rulesWith, scanFolder } from '../support.js';
 
 async function contentsOf(files, share: string[]) {
   const folder = typeof files === 'string' ? files : tempFolder(files);

@@ -1,19 +1,19 @@
-import { isMountFolder, isSkipped, isUnusable } from '../contract/withheld.js';
-import { visitPaced } from '../runtime/pace.js';
-import { placed, quoted, refusal, warning, type Finding } from './finding.js';
-import { isSkillFileName, skillFileEntry, unreadable, type FoundSkill } from './inspect.js';
-import { isNearSkillFileName, nearSkillFile, nestedSkill } from './left-out.js';
-import { LIMITS } from './limits.js';
-import { mayHoldManifests, readManifests } from './manifest-files.js';
-import { isAsSeen } from './partial-reads.js';
-import { pluginsIn, type Plugins } from './plugins.js';
-import { Reach } from './reach.js';
+import { isMountFolder, isSkipped, isUnusable } from '../../contract/withheld.js';
+import { visitPaced } from '../../runtime/pace.js';
+import { placed, quoted, refusal, warning, type Finding } from '../finding.js';
+import { isSkillFileName, skillFileEntry, unreadable, type FoundSkill } from '../inspect.js';
+import { isNearSkillFileName, nearSkillFile, nestedSkill } from '../left-out.js';
+import { LIMITS } from '../limits.js';
+import { mayHoldManifests, readManifests } from '../manifest-files.js';
+import { isAsSeen } from '../partial-reads.js';
+import { pluginsIn, type Plugins } from '../plugins/plugins.js';
+import { WalkFilter } from './walk-filter.js';
 import { readSkill } from './read-skill.js';
-import type { DiscoveryRules } from './rules.js';
+import type { DiscoveryRules } from '../rules.js';
 import { ScannedFolder } from './scanned-folder.js';
-import { selectionOf, type Selection } from './selection.js';
-import { baseName, ChangedError, joinPath, pathWithin, UnreadableError, type Tree, type TreeEntry } from './tree.js';
-import { unmounted } from './withheld.js';
+import { selectionOf, type Selection } from '../selection.js';
+import { baseName, ChangedError, joinPath, pathWithin, UnreadableError, type Tree, type TreeEntry } from '../tree.js';
+import { unmounted } from '../withheld.js';
 
 export interface WalkOptions {
   source: string;
@@ -63,7 +63,7 @@ export class Walk {
   isCutShort = false;
   #hasRootFile = false;
   readonly #selection: Selection;
-  readonly #reach: Reach;
+  readonly #filter: WalkFilter;
   readonly #visits: Visit[];
 
   constructor(
@@ -71,7 +71,7 @@ export class Walk {
     private readonly options: WalkOptions,
   ) {
     this.#selection = selectionOf(options.rules);
-    this.#reach = new Reach(this.#selection, options.only);
+    this.#filter = new WalkFilter(this.#selection, options.only);
     this.root = new ScannedFolder('', options.base, undefined, 0);
     this.#visits = [{ folder: this.root, before: options.previous?.root, parent: undefined, depth: 0 }];
   }
@@ -93,9 +93,9 @@ export class Walk {
       else [this.rootEntries, this.#hasRootFile] = [entries, !this.options.only && !!skillFileEntry(entries)];
       const readsManifests = (!folder.isInSkill || this.options.rules.nested) && mayHoldManifests(entries);
       folder.plugins = readsManifests ? await this.#pluginsIn(visit) : parent?.folder.plugins;
-      if (folder.skillFileName && this.#reach.wants(folder.shown) && this.#selection.chooses(folder.shown))
+      if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#selection.chooses(folder.shown))
         await this.#takeSkill(visit, entries);
-      const relevant = entries.filter((entry) => this.#reach.looksAt(entry, folder));
+      const relevant = entries.filter((entry) => this.#filter.looksAt(entry, folder));
       if (relevant.length > 0) await visitPaced(relevant, this.tree.parallelism, (entry) => this.#look(visit, entry));
     } catch (error) {
       if (error instanceof UnreadableError && parent)
@@ -225,11 +225,11 @@ export class Walk {
   #enter(parent: Visit, name: string, real: string, id?: string): void {
     const shown = joinPath(parent.folder.shown, name);
     // If the root turns out to be a skill, all below it is inside that skill.
-    if (!this.#hasRootFile && !this.#reach.enters(shown, parent.folder)) return;
+    if (!this.#hasRootFile && !this.#filter.enters(shown, parent.folder)) return;
     const children = (parent.folder.children ??= new Map<string, ScannedFolder>());
     const known = parent.before?.children?.get(name);
     const before = known?.real === real ? known : undefined;
-    const isFocus = this.options.only !== undefined && this.#reach.wants(shown);
+    const isFocus = this.options.only !== undefined && this.#filter.wants(shown);
     const mayBeSkipped = before && !before.holdsLinks && !isFocus && isSettingAsBefore(parent);
     if (mayBeSkipped && this.options.compare(before, id) === 'same') {
       children.set(name, before);

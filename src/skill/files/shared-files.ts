@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import { byteOrder } from '../contract/names.js';
-import { SHARED_FOLDER } from '../contract/prompts.js';
-import { LIMITS } from './limits.js';
-import { ancestorsOf, type ListedFile, type TreeFile } from './tree.js';
+import { byteOrder } from '../../contract/names.js';
+import { SHARED_FOLDER } from '../../contract/prompts.js';
+import { LIMITS } from '../limits.js';
+import { ancestorsOf, type ListedFile, type TreeFile } from '../tree.js';
 
 /** A file that `share` covers and that lies in no skill. Its path is relative to the source. */
 export interface SharedFile {
