@@ -50,25 +50,15 @@ async function streamFacts(file: TreeFile): Promise<FileFacts> {
   return factsFrom(running.digest('hex'), firstBytes);
 }
 
-/** Hashes each version of a file once, however many versions of a skill hold it. */
+/** Hashes each version of a file once, however many skills, or versions of a skill, hold it. */
 export class Digests {
   readonly #byStamp = new LRUCache<string, FileFacts>({ max: LIMITS.filesInSkill });
-  /** Skills that share a file, or link to it, hold the same object. */
-  readonly #ofShared = new WeakMap<TreeFile, Promise<FileFacts>>();
-
-  /** For a file that many skills hold: those that ask together wait for one reading. */
-  ofShared(file: TreeFile): Promise<FileFacts> {
-    let facts = this.#ofShared.get(file);
-    if (!facts) {
-      this.#ofShared.set(file, (facts = this.of(file)));
-      facts.catch(() => this.#ofShared.delete(file));
-    }
-    return facts;
-  }
 
   async of(file: TreeFile): Promise<FileFacts> {
-    const known = this.#byStamp.get(file.stamp) ?? this.#ofShared.get(file);
+    const known = this.#byStamp.get(file.stamp);
     if (known) return known;
+    // A walk through old versions must not download each. Until it is here, the file counts as plain binary data.
+    if (file.remoteDigest) return factsFrom(file.remoteDigest, Buffer.alloc(1));
     const facts = file.size <= SMALL_FILE_BYTES ? factsOf(await file.read()) : await streamFacts(file);
     if (file.settled) this.#byStamp.set(file.stamp, facts);
     return facts;
@@ -76,6 +66,5 @@ export class Digests {
 
   forget(file: TreeFile): void {
     this.#byStamp.delete(file.stamp);
-    this.#ofShared.delete(file);
   }
 }

@@ -25,3 +25,7 @@ export function placed(findings: readonly Finding[], { source, path }: { source:
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 120 ? `${text.slice(0, 120).toWellFormed()}…` : text);
 }
+
+export function unreadable(name: string): Finding {
+  return refusal('unreadable', `${quoted(name)} cannot be read. Give the server's user permission to read it.`);
+}

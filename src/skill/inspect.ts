@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { byteOrder, SKILL_FILE } from '../contract/names.js';
 import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
-import { quoted, refusal, type Finding } from './finding.js';
+import { refusal, type Finding } from './finding.js';
 import { LIMITS } from './limits.js';
 import type { Selection } from './selection.js';
 import type { Sharing } from './files/shared-files.js';
@@ -58,6 +58,8 @@ export interface FoundSkill extends SkillPlace, SkillRef {
   readonly policyStamp: string;
   /** On a last good version: the refused one that it stands in for, and the warning that says so. */
   readonly standsIn?: { refused: FoundSkill; warning: Diagnostic };
+  /** Set on the variant that old pins and denials name, in which LFS pointers and download marks count as files. */
+  readonly keepsPlaceholders?: true;
   /** Copies of this object share it. */
   readonly observed: ObservedStamps;
 }
@@ -96,10 +98,6 @@ export function skillFileEntry(entries: readonly TreeEntry[]): TreeEntry | undef
   );
 }
 
-export function unreadable(name: string): Finding {
-  return refusal('unreadable', `${quoted(name)} cannot be read. Give the server's user permission to read it.`);
-}
-
 /** The file behind a folder's SKILL.md, or why there is none. */
 export async function openSkillFile(tree: Tree, folder: string, entry: TreeEntry): Promise<TreeFile | Finding> {
   const path = joinPath(folder, entry.name);
@@ -114,6 +112,7 @@ export async function openSkillFile(tree: Tree, folder: string, entry: TreeEntry
   }
   if (target.kind !== 'file') return refusal('unreadable', 'SKILL.md is not a regular file. Replace it with one.');
   const file = await tree.file(target.path);
+  if (file.withheld) return refusal('lfs-pointer', `SKILL.md ${file.withheld}.`);
   if (file.size <= LIMITS.skillFileBytes) return file;
   return refusal(
     'limit-exceeded',

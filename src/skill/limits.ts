@@ -1,6 +1,9 @@
 export const KIB = 1024;
 export const MIB = 1024 * KIB;
 
+/** A source is past a limit, and nothing of this state of it is served. The message gives the cause and the cure. */
+export class SourceLimitError extends Error {}
+
 export const LIMITS = {
   frontmatterBytes: 64 * KIB,
   yamlDepth: 64,

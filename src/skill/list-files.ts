@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { byteOrder, SKILL_FILE } from '../contract/names.js';
 import { isDotName, isNeverServed, isUnusable } from '../contract/withheld.js';
-import { isRefusal, quoted, refusal, warning, type Finding } from './finding.js';
-import { openSkillFile, skillFileEntry, unreadable, type FoundSkill } from './inspect.js';
+import { isRefusal, quoted, refusal, unreadable, warning, type Finding } from './finding.js';
+import { openSkillFile, skillFileEntry, type FoundSkill } from './inspect.js';
 import { LIMITS } from './limits.js';
 import { pace, visitPaced } from '../runtime/pace.js';
 import { sharedThrough } from './files/shared-files.js';
@@ -26,8 +26,6 @@ export interface FileListing {
   withheld: string[];
   /** SKILL.md as it is spelled in the folder. */
   skillFileName: string;
-  /** Each file lies at its path, under that spelling and with no link on the way. */
-  isLiteral: boolean;
   /** Changes whenever a file does, or which are left out. */
   stamp: string;
 }
@@ -49,7 +47,6 @@ class FileLister {
   readonly files: ListedFile[] = [];
   readonly findings: Finding[] = [];
   readonly withheld: string[] = [];
-  metLink = false;
   readonly #folders: Folder[] = [];
   #bytes = 0;
   #isPastLimit = false;
@@ -92,7 +89,6 @@ class FileLister {
         'has a control character, a backslash or broken UTF-8 in its name. Rename it',
       );
     if (isNeverServed(name)) return;
-    this.metLink ||= kind === 'link';
     const path = joinPath(parent.real, name);
     const shared = kind === 'link' ? sharedThrough(this.skill.sharing, path, shown) : [];
     if (shared.length > 0) return this.#addLinked(shown, shared);
@@ -187,6 +183,5 @@ export async function listFiles(skill: Listable): Promise<FileListing> {
   const faults = findings.map(({ level, file }) => [level, file]);
   const stamps = files.map(({ path, content }) => [path, content.stamp]);
   const stamp = hash('sha256', JSON.stringify([stamps, faults, withheld]), 'base64');
-  const isLiteral = !lister.metLink && skillEntry.kind === 'file' && skillEntry.name === SKILL_FILE;
-  return { files, findings, withheld, skillFileName: skillEntry.name, isLiteral, stamp };
+  return { files, findings, withheld, skillFileName: skillEntry.name, stamp };
 }

@@ -1,25 +1,20 @@
 import type { Diagnostic } from '../contract/api.js';
 import { revisionOf } from '../contract/content.js';
-import { SKILL_FILE } from '../contract/names.js';
+import { byteOrder, SKILL_FILE } from '../contract/names.js';
 import { SHARED_FOLDER } from '../contract/prompts.js';
-import { visitPaced } from '../runtime/pace.js';
-import { factsOf, type Digests, type FileFacts } from './digest.js';
-import { isRefusal, placed, quoted, refusal, warning, type Finding } from './finding.js';
-import { unreadable, type FoundSkill, type ServedSkill } from './inspect.js';
-import { JoinedFiles } from './joined-files.js';
+import { isDownloadMark } from '../contract/withheld.js';
+import { factsOf, type Digests } from './digest.js';
+import { hashFiles, lfsWarning, type HashedFiles, type SkillFile } from './files/hash-files.js';
+import type { SharedFiles } from './files/shared-files.js';
+import { isRefusal, placed, refusal, warning, type Finding } from './finding.js';
+import { nextSkillId, type FoundSkill, type ServedSkill } from './inspect.js';
 import { leftOutOf } from './left-out.js';
 import { LIMITS } from './limits.js';
 import { listFiles, type FileListing } from './list-files.js';
-import { mediaTypeOf } from './media-type.js';
-import { filesIn, outlineOf, type Outline } from './outline.js';
-import type { SharedFiles } from './files/shared-files.js';
-import { NOT_UTF8, readBody, type Body } from './skill-file.js';
-import { ancestorsOf, ChangedError, pathWithin, UnreadableError, type ListedFile, type TreeFile } from './tree.js';
+import { BAD_ENCODING, readBody, type Body } from './skill-file.js';
+import { ancestorsOf, ChangedError, pathWithin, type ListedFile } from './tree.js';
 
-export interface SkillFile extends ListedFile, FileFacts {
-  size: number;
-  mediaType: string;
-}
+export type { SkillFile };
 
 /** A skill's body and the digests of its files, all of one version. */
 export interface LoadedSkill extends Body {
@@ -28,82 +23,31 @@ export interface LoadedSkill extends Body {
   /** By path, in byte order, SKILL.md and shared files among them. */
   files: ReadonlyMap<string, SkillFile>;
   diagnostics: Diagnostic[];
+  /** Set if placeholders were left out: the variant that keeps them, whose revision stored pins and denials may name. */
+  withPlaceholders?: ServedSkill;
+  outline?: undefined;
 }
 
-/** What is worth keeping of a load, however many skills there are. With an outline it is enough for `reloadSkill`. */
-export interface Memo extends Pick<LoadedSkill, 'revision' | 'diagnostics'> {
-  outline: Outline | undefined;
-}
+export type Memo = Pick<LoadedSkill, 'revision' | 'diagnostics' | 'outline'>;
 
 /** Why a skill that discovery accepted cannot be served after all. */
 export interface Refused {
   refusals: Diagnostic[];
 }
 
-interface Hashed {
-  files: ReadonlyMap<string, SkillFile>;
-  findings: Finding[];
-}
+const IS_POINTER =
+  'is a Git LFS pointer, and not the file. Run "git lfs pull" in the folder, or commit the file itself';
 
+const byPath = (files: SkillFile[]) => new Map(files.map((file) => [file.path, file]));
+const isPlaceholder = ({ path, isLfsPointer }: SkillFile) => isLfsPointer || isDownloadMark(path);
 const skillFileIn = ({ files }: FileListing) => files.find(({ path }) => path === SKILL_FILE)!.content;
 
-/** Throws `ChangedError` if the files differ from what was first seen of this version. */
+/** Lists a version's files. Throws `ChangedError` if they differ from what was first seen of it. */
 async function listUnchanged(found: FoundSkill): Promise<FileListing> {
   const underWay = listFiles(found);
   const [listing, firstStamp] = await Promise.all([underWay, found.observed.firstListing(underWay)]);
   if (listing.stamp !== firstStamp || skillFileIn(listing).stamp !== found.stamp) throw new ChangedError();
   return listing;
-}
-
-function lfsWarning(file: string): Finding {
-  const message = `${quoted(file)} is a Git LFS pointer, and the pointer is what is served. Commit the file itself.`;
-  return warning('lfs-pointer', message, { file });
-}
-
-const describe = ({ path, target, isShared, content }: ListedFile, facts: FileFacts): SkillFile => ({
-  path,
-  target,
-  isShared,
-  content,
-  size: content.size,
-  mediaType: mediaTypeOf(path, facts),
-  ...facts,
-});
-
-const byPath = (files: SkillFile[]) => new Map(files.map((file) => [file.path, file]));
-
-async function hashFiles(
-  listed: readonly ListedFile[],
-  width: number,
-  factsFor: (content: TreeFile) => FileFacts | Promise<FileFacts>,
-): Promise<Hashed> {
-  const files = new Array<SkillFile>(listed.length);
-  const unreadables: Finding[] = [];
-  await visitPaced(listed, width, async (file, index) => {
-    try {
-      files[index] = describe(file, await factsFor(file.content));
-    } catch (error) {
-      if (!(error instanceof UnreadableError)) throw error;
-      unreadables.push({ ...unreadable(file.path), file: file.path });
-    }
-  });
-  if (unreadables.length > 0) return { files: new Map(), findings: unreadables };
-  return {
-    files: byPath(files),
-    findings: files.filter(({ isLfsPointer }) => isLfsPointer).map(({ path }) => lfsWarning(path)),
-  };
-}
-
-const hashedSets = new WeakMap<SharedFiles, Promise<Hashed>>();
-
-/** One reading, and one map in memory, for all the skills that get these files. */
-function hashShared(set: SharedFiles, width: number, digests: Digests): Promise<Hashed> {
-  let hashed = hashedSets.get(set);
-  if (!hashed) {
-    hashedSets.set(set, (hashed = hashFiles(set.files, width, (content) => digests.ofShared(content))));
-    hashed.catch(() => hashedSets.delete(set));
-  }
-  return hashed;
 }
 
 function pastLimit({ files }: FileListing, sets: readonly SharedFiles[]): Finding | undefined {
@@ -114,68 +58,63 @@ function pastLimit({ files }: FileListing, sets: readonly SharedFiles[]): Findin
   return refusal('limit-exceeded', message);
 }
 
-/** A skill with a `_shared` of its own keeps it, and does without the shared files that it stands in the way of. */
-function besideOwn(shared: Hashed, own: readonly ListedFile[]): Hashed {
+/** The shared files that a skill's own `_shared` folder leaves room for. */
+function besideOwn(shared: HashedFiles, own: readonly ListedFile[]): HashedFiles {
   const rivals = new Set(own.map(({ path }) => path).filter((path) => pathWithin(SHARED_FOLDER, path) !== undefined));
   if (rivals.size === 0) return shared;
   const folders = new Set([...rivals].flatMap(ancestorsOf));
   const isFree = (path: string) => !folders.has(path) && ![path, ...ancestorsOf(path)].some((each) => rivals.has(each));
-  const files = new Map([...shared.files].filter(([path]) => isFree(path)));
+  const files = shared.files.filter(({ path }) => isFree(path));
   const message = `The skill's own "${SHARED_FOLDER}" hides shared files of the same paths. Rename it.`;
-  const hiding = files.size < shared.files.size ? [warning('file-withheld', message, { file: SHARED_FOLDER })] : [];
+  const hiding = files.length < shared.files.length ? [warning('file-withheld', message, { file: SHARED_FOLDER })] : [];
   return { files, findings: [...shared.findings, ...hiding] };
 }
 
-async function sharedParts(found: FoundSkill, own: readonly ListedFile[], digests: Digests): Promise<Hashed[]> {
-  const parts: Hashed[] = [];
-  for (const set of found.sharing?.sets ?? [])
-    parts.push(besideOwn(await hashShared(set, found.openTree().parallelism, digests), own));
-  return parts;
-}
-
-const joined = (own: Hashed['files'], shared: Hashed[]) =>
-  shared.length === 0 ? own : new JoinedFiles([own, ...shared.map(({ files }) => files)]);
-
-/** Throws `ChangedError` unless the folder still holds the version that was found. */
-export async function loadSkill(found: ServedSkill, digests: Digests): Promise<(LoadedSkill & Memo) | Refused> {
+/** Reads a skill's body and hashes its files. Throws `ChangedError` unless the folder still holds that version. */
+export async function loadSkill(found: ServedSkill, digests: Digests): Promise<LoadedSkill | Refused> {
   const refuse = (findings: Finding[]) => ({ refusals: placed(findings, found) });
   const listing = await listUnchanged(found);
   if (listing.findings.some(isRefusal)) return refuse(listing.findings);
-  const excess = pastLimit(listing, found.sharing?.sets ?? []);
+  const sets = found.sharing?.sets ?? [];
+  const excess = pastLimit(listing, sets);
   if (excess) return refuse([excess]);
 
   const skillFile = skillFileIn(listing);
   const skillBytes = await skillFile.read();
   const body = readBody(skillBytes);
-  if (!body) return refuse([{ ...NOT_UTF8, file: listing.skillFileName }]);
+  if (!body) return refuse([{ ...BAD_ENCODING, file: listing.skillFileName }]);
 
-  const parts = await sharedParts(found, listing.files, digests);
-  const own = await hashFiles(listing.files, found.openTree().parallelism, (content) =>
+  const width = found.openTree().parallelism;
+  const shared: HashedFiles[] = [];
+  for (const set of sets) shared.push(besideOwn(await set.hash(width, digests), listing.files));
+  const own = await hashFiles(listing.files, width, (content) =>
     content === skillFile ? factsOf(skillBytes) : digests.of(content),
   );
-  const findings = [own, ...parts].flatMap((part) => part.findings);
+  const findings = own.findings.concat(...shared.map((part) => part.findings));
   if (findings.some(isRefusal)) return refuse(findings.filter(isRefusal));
 
-  const files = joined(own.files, parts);
+  const all = own.files.concat(...shared.map((part) => part.files)).sort((a, b) => byteOrder(a.path, b.path));
+  const files = found.keepsPlaceholders ? all : all.filter((file) => !isPlaceholder(file));
+  if (files.length < all.length)
+    for (const { path, isLfsPointer } of all) if (isLfsPointer) findings.push(lfsWarning(path, IS_POINTER));
   const added = placed([...listing.findings, ...leftOutOf(listing, found), ...findings], found);
   if (found.standsIn) added.push(found.standsIn.warning);
   return {
     found,
     ...body,
-    revision: revisionOf([...files.values()]),
-    files,
+    revision: revisionOf(files),
+    files: byPath(files),
     diagnostics: [...found.diagnostics, ...added],
-    outline: listing.isLiteral ? outlineOf([...own.files.values()]) : undefined,
+    withPlaceholders: files.length < all.length ? keepingPlaceholders(found) : undefined,
   };
 }
 
-/** The same for a skill that has been loaded before, at the cost of reading its SKILL.md. */
-export async function reloadSkill(found: ServedSkill, memo: Memo, digests: Digests): Promise<LoadedSkill> {
-  const listed = await filesIn(memo.outline!, found.openTree());
-  const own = byPath(listed.map((file) => describe(file, file.facts)));
-  const { instructions, firstLine } = readBody(await own.get(SKILL_FILE)!.content.read())!;
-  const files = joined(own, await sharedParts(found, listed, digests));
-  return { found, instructions, firstLine, revision: memo.revision, files, diagnostics: memo.diagnostics };
+function keepingPlaceholders(found: ServedSkill): ServedSkill {
+  return { ...found, id: nextSkillId(), key: `${found.key}+placeholders`, keepsPlaceholders: true };
+}
+
+export function reloadSkill(found: ServedSkill, _memo: Memo, digests: Digests): ReturnType<typeof loadSkill> {
+  return loadSkill(found, digests);
 }
 
 /** The skill without the files in these folders of it, whatever link leads to them, and with the revision of the rest. */
@@ -193,13 +132,17 @@ export function ownFileCount({ found, files }: LoadedSkill): number {
   return Math.max(1, files.size - shared);
 }
 
-function provingStamp({ sharing }: FoundSkill, own: Iterable<ListedFile>, listingStamp: string): string | undefined {
+function provingStamp(
+  { sharing, keepsPlaceholders }: FoundSkill,
+  own: Iterable<ListedFile>,
+  listingStamp: string,
+): string | undefined {
   const isSettled =
     [...own].every(({ content }) => content.settled) && (sharing?.sets ?? []).every((set) => set.isSettled);
-  return isSettled ? listingStamp + (sharing?.stamp ?? '') : undefined;
+  return isSettled ? `${listingStamp}${sharing?.stamp ?? ''}${keepsPlaceholders ? '+' : '-'}` : undefined;
 }
 
-/** Equal stamps mean equal files, in any process. No file is read. Undefined while a file is too fresh for its stamp to prove it. */
+/** A stamp that is equal for equal files, in any process. No file is read. Undefined while one is too fresh to tell. */
 export async function contentStampOf(found: ServedSkill): Promise<string | undefined> {
   const { files, stamp } = await listUnchanged(found);
   return provingStamp(found, files, stamp);

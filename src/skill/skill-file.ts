@@ -1,3 +1,4 @@
+import { decodeText, NOT_UTF8 } from '../contract/text.js';
 import { checkFields, servedName, type NameRules } from './fields.js';
 import { isRefusal, refusal, warning, type Finding } from './finding.js';
 import { parseFrontmatter } from './frontmatter.js';
@@ -23,20 +24,9 @@ export interface Body {
   firstLine: number;
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
+export const BAD_ENCODING = refusal('encoding', `SKILL.md ${NOT_UTF8}.`);
 
-function decode(bytes: Buffer): string | undefined {
-  try {
-    return utf8.decode(bytes).replaceAll('\r\n', '\n');
-  } catch {
-    return undefined;
-  }
-}
-
-export const NOT_UTF8 = refusal(
-  'encoding',
-  'SKILL.md is not UTF-8; it may be UTF-16 or a legacy code page. Save it with the encoding UTF-8.',
-);
+const decode = (bytes: Buffer) => decodeText(bytes)?.replaceAll('\r\n', '\n');
 
 function explainMissing(bytes: Buffer, split: Exclude<Split, { kind: 'found' }>): Finding {
   if (split.kind === 'too-large') {
@@ -50,8 +40,8 @@ function explainMissing(bytes: Buffer, split: Exclude<Split, { kind: 'found' }>)
       line: split.line,
     });
   }
-  // UTF-16 never shows a fence, and "no frontmatter" would send its author looking for the wrong fault.
-  if (bytes.subarray(0, 8).includes(0)) return NOT_UTF8;
+  // The bytes may end in half a character, so only their first line is judged.
+  if (decodeText(bytes.subarray(0, bytes.indexOf('\n') + 1)) === undefined) return BAD_ENCODING;
   const message = bytes.toString('latin1', 0, 8).includes('---\r')
     ? 'SKILL.md ends its lines with a bare carriage return. Save it with LF or CRLF line ends.'
     : 'SKILL.md does not start with frontmatter. Begin it with a line of only "---", then name and description, then "---" again.';
@@ -73,7 +63,7 @@ export function readHeader(bytes: Buffer, rules: NameRules): HeaderReading {
   const split = splitFrontmatter(bytes, true);
   if (split.kind !== 'found') return { findings: [explainMissing(bytes, split)] };
   const yaml = decode(bytes.subarray(split.yamlStart, split.yamlEnd));
-  if (yaml === undefined) return { findings: [NOT_UTF8] };
+  if (yaml === undefined) return { findings: [BAD_ENCODING] };
 
   const { fields, findings, lineOf } = parseFrontmatter(yaml, split.openingLine + 1);
   if (split.openingLine > 1) {

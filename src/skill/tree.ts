@@ -28,6 +28,10 @@ export interface TreeFile {
   readonly stamp: string;
   /** False if the file was written so recently that another write could leave the stamp as it is. */
   readonly settled: boolean;
+  /** Why its content cannot be had, as in "it is …". Such a file is left out of its skill. */
+  readonly withheld?: string;
+  /** Its SHA-256, while a read would first have to download it. */
+  readonly remoteDigest?: string;
   /** For small files. With `isEnough`, reading may stop as soon as that accepts the bytes so far. */
   read(isEnough?: (bytes: Buffer) => boolean): Promise<Buffer>;
   stream(range?: ByteRange): Promise<Readable>;

@@ -1,16 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SKILL_FILE } from '../../contract/names.js';
 import { ownFile } from '../files/file-within.js';
-import { isRefusal, placed, refusal, warning, type Finding } from '../finding.js';
-import {
-  keyOf,
-  nextSkillId,
-  openSkillFile,
-  skillFileEntry,
-  unreadable,
-  type FoundSkill,
-  type SkillPlace,
-} from '../inspect.js';
+import { isRefusal, placed, refusal, unreadable, warning, type Finding } from '../finding.js';
+import { keyOf, nextSkillId, openSkillFile, skillFileEntry, type FoundSkill, type SkillPlace } from '../inspect.js';
 import { LIMITS } from '../limits.js';
 import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from '../format/openai-policy.js';
 import { parseInTurn } from '../parsing.js';

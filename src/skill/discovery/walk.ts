@@ -1,7 +1,7 @@
 import { isMountFolder, isSkipped, isUnusable } from '../../contract/withheld.js';
 import { visitPaced } from '../../runtime/pace.js';
-import { placed, quoted, refusal, warning, type Finding } from '../finding.js';
-import { isSkillFileName, skillFileEntry, unreadable, type FoundSkill } from '../inspect.js';
+import { placed, quoted, refusal, unreadable, warning, type Finding } from '../finding.js';
+import { isSkillFileName, skillFileEntry, type FoundSkill } from '../inspect.js';
 import { isNearSkillFileName, nearSkillFile, nestedSkill } from '../left-out.js';
 import { LIMITS } from '../limits.js';
 import { mayHoldManifests, readManifests } from '../manifest-files.js';

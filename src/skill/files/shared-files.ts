@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import { byteOrder } from '../../contract/names.js';
 import { SHARED_FOLDER } from '../../contract/prompts.js';
+import type { Digests } from '../digest.js';
 import { LIMITS } from '../limits.js';
 import { ancestorsOf, type ListedFile, type TreeFile } from '../tree.js';
+import { hashFiles, type HashedFiles } from './hash-files.js';
 
 /** A file that `share` covers and that lies in no skill. Its path is relative to the source. */
 export interface SharedFile {
@@ -24,6 +26,7 @@ export class SharedFiles {
   readonly isSettled: boolean;
   /** Changes whenever a file does. */
   readonly stamp: string;
+  #hashed: Promise<HashedFiles> | undefined;
   #byTarget: Map<string, SharedFile[]> | undefined;
 
   /** `links` are shared themselves, and may lead to files that are `found` here or in `common`. */
@@ -43,6 +46,15 @@ export class SharedFiles {
     this.bytes = all.reduce((sum, { content }) => sum + content.size, 0);
     this.isSettled = all.every(({ content }) => content.settled);
     this.stamp = hash('sha256', this.files.map(({ path, content }) => `${content.stamp} ${path}\n`).join(''), 'base64');
+  }
+
+  /** The files by their content. They are read once, and held once, for all the skills that get them. */
+  hash(width: number, digests: Digests): Promise<HashedFiles> {
+    if (!this.#hashed) {
+      this.#hashed = hashFiles(this.files, width, (content) => digests.of(content));
+      this.#hashed.catch(() => (this.#hashed = undefined));
+    }
+    return this.#hashed;
   }
 
   /** Whether a link to this file or folder leads to any of the files. */
