@@ -61,7 +61,7 @@ module.exports = {
     {
       name: 'library-loads-no-server',
       from: { path: '^src/index\\.ts' },
-      to: { path: '^src/', pathNot: '^src/(catalog|config|contract|runtime)/' },
+      to: { path: '^src/', pathNot: '^src/(catalog|client|config|contract|runtime)/' },
     },
     { name: 'no-dev-dependencies', from: {}, to: { dependencyTypes: ['npm-dev'], pathNot: 'node_modules/@types/' } },
   ].map((rule) => ({ severity: 'error', ...rule })),
