@@ -25,16 +25,16 @@ interface Entry<Skill> {
 }
 
 /** Shared terms over all terms of the two descriptions. */
-const LEAST_OVERLAP = 0.6;
+const MIN_OVERLAP = 0.6;
 // These two bound the comparisons for each skill, however alike the catalog's descriptions are.
-const MOST_KEYS = 12;
-const MOST_PER_KEY = 8;
+const MAX_KEYS = 12;
+const MAX_PER_KEY = 8;
 
 const PROPER_NAME = /(?<=[\p{L},] |[(/\p{sc=Han}])\p{Lu}[\p{Lu}\p{Ll}\p{N}]*|\b\w*\d\w*/gu;
 
 const TOWARDS = /\b(?:to|into)\b|[转轉][换換]?[为為成]?|[译譯][为為成]|到/i;
 const HAN = /^\p{sc=Han}+$/u;
-const SHORTEST_ABBREVIATION = 4;
+const MIN_ABBREVIATION_LENGTH = 4;
 
 /** Search drops these signs, and with them all that tells C, C# and C++ apart. */
 const spelledOut = (text: string) => text.replace(/(?<=\b[a-z])#/gi, 'sharp').replace(/(?<=[a-z])\+\+/gi, 'pp');
@@ -66,7 +66,7 @@ function entryOf<Skill extends Described>(skill: Skill): Entry<Skill> {
   const sentence = description.split(SENTENCE_END, 1)[0]!;
   const inName = termsOf(skill.name);
   const isInName = (term: string) =>
-    inName.some((part) => (part.length < SHORTEST_ABBREVIATION ? term === part : term.startsWith(part)));
+    inName.some((part) => (part.length < MIN_ABBREVIATION_LENGTH ? term === part : term.startsWith(part)));
   const terms = new Set(termsOf(description));
   const lead = new Set(termsOf(sentence));
   return {
@@ -104,27 +104,27 @@ function differInKind(a: Entry<Described>, b: Entry<Described>): boolean {
  */
 export function confusablePairs<Skill extends Described>(skills: readonly Skill[]): [Skill, Skill][] {
   const entries = skills.map(entryOf);
-  const holders = new Map<string, number>();
-  for (const { terms } of entries) for (const term of terms) holders.set(term, (holders.get(term) ?? 0) + 1);
+  const frequencies = new Map<string, number>();
+  for (const { terms } of entries) for (const term of terms) frequencies.set(term, (frequencies.get(term) ?? 0) + 1);
 
   const byKey = new Map<string, Entry<Skill>[]>();
   const pairs: [Skill, Skill][] = [];
   for (const entry of entries) {
-    const rarestFirst = [...entry.terms].sort((a, b) => holders.get(a)! - holders.get(b)! || byteOrder(a, b));
-    const rarest = rarestFirst.slice(0, rarestFirst.length - Math.ceil(LEAST_OVERLAP * rarestFirst.length) + 1);
+    const rarestFirst = [...entry.terms].sort((a, b) => frequencies.get(a)! - frequencies.get(b)! || byteOrder(a, b));
+    const rarest = rarestFirst.slice(0, rarestFirst.length - Math.ceil(MIN_OVERLAP * rarestFirst.length) + 1);
     // The first key is the whole description, so that the bounds never hide an exact copy.
     const keys = [
       `=${[...entry.terms].join(' ')}`,
-      ...rarest.filter((term) => holders.get(term)! > 1).slice(0, MOST_KEYS),
+      ...rarest.filter((term) => frequencies.get(term)! > 1).slice(0, MAX_KEYS),
     ];
 
     const twin = [...new Set(keys.flatMap((key) => byKey.get(key) ?? []))].find(
-      (other) => overlap(entry.terms, other.terms) >= LEAST_OVERLAP && !differInKind(entry, other),
+      (other) => overlap(entry.terms, other.terms) >= MIN_OVERLAP && !differInKind(entry, other),
     );
     if (twin) pairs.push([entry.skill, twin.skill]);
     for (const key of keys) {
       const earlier = byKey.get(key) ?? [];
-      if (earlier.length < MOST_PER_KEY) byKey.set(key, [...earlier, entry]);
+      if (earlier.length < MAX_PER_KEY) byKey.set(key, [...earlier, entry]);
     }
   }
   return pairs;

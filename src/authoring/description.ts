@@ -3,8 +3,8 @@ import type { SkillHeader } from '../skill/skill-file.js';
 import { PLACEHOLDER, TRIGGER_CUES } from './word-lists.js';
 import { isJudgeable, SENTENCE_END, specificWords } from './wording.js';
 
-const FEWEST_SPECIFIC_WORDS = 2;
-const LONGEST_TITLE_WORDS = 4;
+const MIN_SPECIFIC_WORDS = 2;
+const MAX_TITLE_WORDS = 4;
 
 function saysWhen(text: string): boolean {
   const oneLine = text.replace(/\s+/g, ' ');
@@ -20,9 +20,9 @@ function whyVague({ name, description }: SkillHeader): string | undefined {
   if (PLACEHOLDER.test(description)) return 'is a placeholder';
   if (description.split(SENTENCE_END).some(namesOccasion)) return undefined;
   const words = [...specificWords(description)];
-  if (words.length < FEWEST_SPECIFIC_WORDS) return 'says too little for an agent to choose the skill by';
+  if (words.length < MIN_SPECIFIC_WORDS) return 'says too little for an agent to choose the skill by';
   const inName = specificWords(name);
-  const isTitle = description.split(/\s+/).length <= LONGEST_TITLE_WORDS && !description.endsWith('.');
+  const isTitle = description.split(/\s+/).length <= MAX_TITLE_WORDS && !description.endsWith('.');
   return isTitle && words.every((word) => inName.has(word)) ? 'only repeats the name' : undefined;
 }
 

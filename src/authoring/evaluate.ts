@@ -2,18 +2,15 @@ import type { Catalog } from '../catalog/catalog.js';
 import { holdersOf } from '../catalog/naming.js';
 import type { View } from '../catalog/view.js';
 import type { Diagnostic } from '../contract/api.js';
-import { buildSegment } from '../search/build.js';
-import { Corpus } from '../search/corpus.js';
-import { rank } from '../search/ranking.js';
 import { isRefusal, placed, quoted, refusal, warning, type Finding } from '../skill/finding.js';
 import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
 import { listFiles } from '../skill/list-files.js';
 import { isInvocable } from '../skill/marks.js';
 import { QUERIES_FILE } from '../skill/partial-reads.js';
 import { ChangedError, UnreadableError } from '../skill/tree.js';
+import { menuRanker, type Match } from './menu-ranker.js';
 import { readQueries, type TriggerQuery } from './trigger-queries.js';
 import type { Progress } from './validate.js';
-import { DESCRIPTION_FRAME } from './word-lists.js';
 
 /** A miss or a false trigger also gives its parts, for programs. */
 type TriggerDiagnostic = Diagnostic & { skill?: string; query?: string; winner?: string | null };
@@ -27,17 +24,14 @@ export interface Evaluation {
   diagnostics: TriggerDiagnostic[];
 }
 
-interface Leader {
-  skill: ServedSkill;
-  matched: string[];
-}
-
-const subjectOf = ({ header }: ServedSkill) => header.description.replace(DESCRIPTION_FRAME, ' ');
-
-function failureOf(skill: ServedSkill, { query, shouldTrigger }: TriggerQuery, leaders: Leader[]) {
-  const place = leaders.findIndex((leader) => leader.skill === skill) + 1;
+function failureOf(
+  skill: { name: string },
+  { query, shouldTrigger }: TriggerQuery,
+  results: Match<{ name: string }>[],
+) {
+  const place = results.findIndex((result) => result.skill.name === skill.name) + 1;
   if (place > 0 === shouldTrigger) return undefined;
-  const winner = leaders[0]?.skill;
+  const winner = results[0]?.skill;
   if (shouldTrigger) {
     const outcome = winner ? `"${winner.name}" won` : 'no skill matched';
     return refusal(
@@ -46,7 +40,7 @@ function failureOf(skill: ServedSkill, { query, shouldTrigger }: TriggerQuery, l
     );
   }
   const outcome = place === 1 ? 'it won' : `it came in place ${place}, where "${winner!.name}" won`;
-  const words = leaders[place - 1]!.matched.join(', ');
+  const words = results[place - 1]!.matched.join(', ');
   return refusal(
     'trigger-false',
     `${quoted(query)} should not trigger "${skill.name}", but ${outcome}${words && `, matching ${quoted(words)}`}. Narrow its description, or strengthen that of the skill that should win.`,
@@ -98,16 +92,12 @@ function listingsIn(view: View): Map<FoundSkill, ServedSkill> {
   );
 }
 
-/**
- * Ranks each skill's queries against the menu that an agent is shown. The first `top` that match are triggered.
- * The server's index is of no use here: it holds the queries themselves, so none could ever miss.
- */
+/** Ranks each skill's queries against the menu that an agent is shown. The first `top` that match are triggered. */
 export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?: Progress): Promise<Evaluation> {
   const view = catalog.reader().view();
   const listings = listingsIn(view);
   const menu = view.listed.filter(isInvocable);
-  const segment = buildSegment(menu.map((skill) => ({ name: skill.name, description: subjectOf(skill), body: '' })));
-  const corpus = new Corpus(menu.map((_, document) => ({ segment, document })));
+  const rank = menuRanker(menu.map(({ name, header }) => ({ name, description: header.description })));
   const all = catalog.generation.snapshot.shelves.flatMap(({ index }) => index?.content.skills ?? []);
   const result: Evaluation = { skills: menu.length, tested: 0, queries: 0, passed: 0, diagnostics: [] };
   const report = (finding: Finding, skill: FoundSkill) => result.diagnostics.push(...placed([finding], skill));
@@ -125,10 +115,9 @@ export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?
     for (const finding of findings) report(finding, skill);
     if (queries.length > 0) result.tested++;
     for (const entry of queries) {
-      const { hits } = await rank(corpus, entry.query, { limit: top, isExact: true });
-      const leaders = hits.map(({ position, matched }) => ({ skill: menu[position]!, matched }));
-      const failure = failureOf(listed, entry, leaders);
-      const parts = { skill: listed.name, query: entry.query, winner: leaders[0]?.skill.name ?? null };
+      const results = await rank(entry.query, top);
+      const failure = failureOf(listed, entry, results);
+      const parts = { skill: listed.name, query: entry.query, winner: results[0]?.skill.name ?? null };
       result.queries++;
       if (failure) report({ ...failure, file: QUERIES_FILE, line: entry.line, ...parts }, skill);
       else result.passed++;

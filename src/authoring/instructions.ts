@@ -3,10 +3,10 @@ import type { Finding } from '../skill/finding.js';
 import { countLineEnds, type Outline } from './markdown.js';
 import { isJudgeable, specificWords } from './wording.js';
 
-const MOST_LINES = 500;
-const MOST_TOKENS = 5000;
+const MAX_LINES = 500;
+const MAX_TOKENS = 5000;
 /** Prose with more distinct words than this has something to say, even with no step marked as one. */
-const MOST_WORDS_OF_SLOGANS = 25;
+const MAX_WORDS_OF_SLOGANS = 25;
 
 /** Order, a condition, a figure or a file name: the signs of a procedure written as plain sentences. */
 const PROCEDURE =
@@ -19,14 +19,14 @@ function checkSubstance({ prose, hasSpecifics }: Outline): Finding[] {
   const fix = 'Write the steps in order, with the commands to run and what to do when one fails.';
   if (prose.trim() === '')
     return [info('instructions-thin', `There are no instructions below the frontmatter. ${fix}`)];
-  if (!isJudgeable(prose) || PROCEDURE.test(prose) || specificWords(prose).size > MOST_WORDS_OF_SLOGANS) return [];
+  if (!isJudgeable(prose) || PROCEDURE.test(prose) || specificWords(prose).size > MAX_WORDS_OF_SLOGANS) return [];
   return [info('instructions-thin', `The instructions are a few general statements, with no steps. ${fix}`)];
 }
 
 function checkLength(instructions: string): Finding[] {
   const lines = countLineEnds(instructions) + 1;
   const tokens = estimateTokenCount(instructions);
-  if (lines <= MOST_LINES && tokens <= MOST_TOKENS) return [];
+  if (lines <= MAX_LINES && tokens <= MAX_TOKENS) return [];
   const size = `${lines.toLocaleString('en')} lines and about ${tokens.toLocaleString('en')} tokens`;
   const fix = 'Move detail to files under references/ and link to them, to stay within 500 lines and 5,000 tokens.';
   return [info('instructions-long', `The instructions have ${size}, all loaded at every activation. ${fix}`)];

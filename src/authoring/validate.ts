@@ -5,7 +5,6 @@ import type { Diagnostic } from '../contract/api.js';
 import { hasCode } from '../contract/errors.js';
 import { placed, quoted, warning } from '../skill/finding.js';
 import type { ServedSkill } from '../skill/inspect.js';
-import type { SkillFile } from '../skill/load.js';
 import { isInvocable } from '../skill/marks.js';
 import { checkSkill, type Position } from './check-skill.js';
 import { confusablePairs } from './confusable.js';
@@ -39,7 +38,7 @@ export async function validateCatalog(catalog: Catalog, onProgress?: Progress): 
   const reachable = sources.flatMap((source) => reader.view({ source }).listed);
   const found = sources.map((source) => discoveryDiagnostics(reader, source));
   const descriptions = new Map<ServedSkill, Position>();
-  const checkedFiles = new WeakSet<SkillFile>();
+  const checkedFiles = new Set<string>();
 
   for (const [done, skill] of reachable.entries()) {
     onProgress?.(done, reachable.length, skill.name);

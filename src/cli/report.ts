@@ -1,8 +1,8 @@
 import { realpathSync } from 'node:fs';
 import { join, posix, relative, resolve, sep } from 'node:path';
 import colors from 'picocolors';
-import type { Diagnostic } from '../contract/api.js';
 import type { SourceSettings } from '../config/schema.js';
+import type { Diagnostic, Level } from '../contract/api.js';
 import { byteOrder } from '../contract/names.js';
 import { printable } from './terminal.js';
 
@@ -14,38 +14,57 @@ type Located = Diagnostic & { location: string };
 const ANNOTATIONS = { error: 'error', warning: 'warning', info: 'notice' };
 const COLOURS = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
 
-/** Sorted by file and line. */
+export const paint = colors.createColors(colors.isColorSupported && process.stdout.isTTY === true);
+
+/** A path in a source's folder, as git has it: links to that folder are resolved, as the working folder's are. */
+export function fromWorkingFolder(dir: string, path: string): string {
+  return relative('.', join(realpathSync(resolve(dir)), path)).replaceAll(sep, '/') || '.';
+}
+
+/** Adds each diagnostic's location, and sorts by it. */
 export function located(diagnostics: Diagnostic[], sources: readonly SourceSettings[]): Located[] {
   const locationOf = ({ source, path, file = '' }: Diagnostic) => {
     const { dir, path: base = '' } = sources.find(({ id }) => id === source)!;
-    if (dir === undefined) return `${source}:${posix.join(base, path, file)}`;
-    // The working folder is a real path, and GitHub knows a file only by the path that git has for it.
-    return relative('.', join(realpathSync(resolve(dir)), path, file)).replaceAll(sep, '/') || '.';
+    return dir === undefined ? `${source}:${posix.join(base, path, file)}` : fromWorkingFolder(dir, join(path, file));
   };
   return diagnostics
     .map((diagnostic) => ({ ...diagnostic, location: locationOf(diagnostic) }))
     .sort((a, b) => byteOrder(a.location, b.location) || (a.line ?? 0) - (b.line ?? 0) || byteOrder(a.code, b.code));
 }
 
-/** Any format may end up in a log of GitHub Actions, which obeys "::" at the start of a line and "##[" anywhere. */
-function inert(text: string): string {
+/** Text that is safe in any log. GitHub Actions obeys "::" at the start of a line, and "##[" anywhere, as Azure does "##vso[". */
+export function inert(text: string): string {
   return printable(text)
-    .replaceAll('##[', '##\\u005b')
+    .replace(/(##(?:vso)?)\[/g, '$1\\u005b')
     .replace(/^\s*::/, './$&');
 }
 
-function asAnnotation({ level, code, message, location, line }: Located): string {
-  const property = (text: string) => printable(text).replace(/[%:,]/g, encodeURIComponent);
-  const position = `file=${property(location)}${line === undefined ? '' : `,line=${line}`}`;
-  // The job's log shows only the message, so that repeats the place.
-  const text = inert(`${location}${line === undefined ? '' : `:${line}`}: ${message}`);
-  return `::${ANNOTATIONS[level]} ${position},title=${code}::${text.replaceAll('%', '%25')}`;
+/** A workflow command of GitHub Actions. The job's log shows only `text`, so that should repeat the place. */
+export function annotation(
+  level: Level,
+  properties: { file?: string; line?: number; title: string },
+  text: string,
+): string {
+  const written = Object.entries(properties).flatMap(([key, value]) =>
+    value === undefined ? [] : `${key}=${printable(String(value)).replace(/[%:,]/g, encodeURIComponent)}`,
+  );
+  return `::${ANNOTATIONS[level]} ${written.join(',')}::${inert(text).replaceAll('%', '%25')}`;
 }
 
-function asText({ level, code, message, location, line }: Located): string {
-  const paint = colors.createColors(colors.isColorSupported && process.stdout.isTTY === true);
-  const place = inert(line === undefined ? location : `${location}:${line}`);
-  return `${paint.bold(place)}: ${paint[COLOURS[level]](level)} ${paint.dim(code)}\n  ${inert(message)}\n`;
+export function printJson(value: object): void {
+  console.log(JSON.stringify(value, null, 2).split('\n').map(inert).join('\n'));
+}
+
+const placeOf = ({ location, line }: Located) => (line === undefined ? location : `${location}:${line}`);
+
+function asAnnotation(diagnostic: Located): string {
+  const { level, code, message, location, line } = diagnostic;
+  return annotation(level, { file: location, line, title: code }, `${placeOf(diagnostic)}: ${message}`);
+}
+
+function asText(diagnostic: Located): string {
+  const { level, code, message } = diagnostic;
+  return `${paint.bold(inert(placeOf(diagnostic)))}: ${paint[COLOURS[level]](level)} ${paint.dim(code)}\n  ${inert(message)}\n`;
 }
 
 export function printReport<Result extends { diagnostics: Located[] }>(
@@ -53,9 +72,6 @@ export function printReport<Result extends { diagnostics: Located[] }>(
   result: Result,
   summary: string,
 ): void {
-  const lines =
-    format === 'json'
-      ? JSON.stringify(result, null, 2).split('\n').map(inert)
-      : [...result.diagnostics.map(format === 'github' ? asAnnotation : asText), summary];
-  console.log(lines.join('\n'));
+  if (format === 'json') return printJson(result);
+  console.log([...result.diagnostics.map(format === 'github' ? asAnnotation : asText), summary].join('\n'));
 }

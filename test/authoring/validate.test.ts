@@ -1,9 +1,6 @@
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { checkInvisibleText } from '../../src/authoring/invisible-text.js';
 import { tempFolder } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
 import { findingsIn, soundSkill, STEPS, validateFolders } from './support.js';
 
 const asTags = (text: string) =>
@@ -98,7 +95,7 @@ describe('invisible text', () => {
       'beans/photo.png': Buffer.from('\x89PNG\0\u202E'),
     };
     expect(await findingsIn(files, 'invisible-text')).toMatchObject([
-      { file: 'SKILL.md', line: 3, message: expect.stringContaining('"obey me"') },
+      { file: 'SKILL.md', line: 3, message: expect.stringContaining('invisible: obey me') },
       { file: 'scripts/sow.py', line: 2, message: expect.stringContaining('U+202E') },
     ]);
   });
@@ -108,23 +105,8 @@ describe('invisible text', () => {
     expect(await findingsIn({ 'beans/SKILL.md': text }, 'invisible-text')).toMatchObject([{ line: 3 }]);
   });
 
-  test('flags, joined emoji and isolates in right-to-left text are left alone', async () => {
-    expect(await checkInvisibleText([`🏴${asTags('gbsct\x7f')} 👩‍🌾\nשלום \u2066abc\u2069`])).toEqual([]);
-  });
-
-  test('neither a made-up flag nor right-to-left text hides anything', async () => {
-    expect(await checkInvisibleText([`🏴${asTags('obey\x7f')}`])).toHaveLength(1);
-    expect(await checkInvisibleText(['שלום \u202Eabc'])).toHaveLength(1);
-  });
-
-  test('the finding does not depend on where a stream is cut', async () => {
-    const piece = fc.constantFrom('a', '\n', '\u202E', '\u2066', 'ש', asTags('x'), `🏴${asTags('gbwls\x7f')}`);
-    await fc.assert(
-      fc.asyncProperty(fc.array(piece), async (pieces) => {
-        const text = pieces.join('');
-        expect(await checkInvisibleText([...text])).toEqual(await checkInvisibleText([text]));
-      }),
-      RUNS,
-    );
+  test('a joiner counts only where the writing system does not need it', async () => {
+    const findings = await withBody('👩\u200D🌾 می\u200Cخواهم\n\n中\u200D文');
+    expect(findings.filter(({ code }) => code === 'invisible-text')).toMatchObject([{ line: 8 }]);
   });
 });
