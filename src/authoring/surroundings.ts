@@ -32,7 +32,7 @@ function siblingOf({ source, plugin }: FoundSkill, name: string, reader: Reader)
 
 async function cureFor(path: string, { selection }: FoundSkill, index: SourceIndex): Promise<string | undefined> {
   if (path === '' || path.split('/').some(isNeverServed)) return undefined;
-  const { kind } = (await index.content.openTree?.().resolve(path)) ?? {};
+  const { kind } = (await index.content?.openTree?.().resolve(path)) ?? {};
   if (kind !== 'file' && kind !== 'folder') return undefined;
   return selection.shares(path)
     ? "The source's share setting covers it, but it belongs to another plugin or skill. Copy it in."
