@@ -41,7 +41,7 @@ function audited({ reader, audit }: Exchange): SkillReader {
       note(name, pin);
       audit.resource = path;
       const content = await reader.readResource(name, path, pin);
-      note(name, { source: reader.view(pin).find(name)?.source.id, revision: content.revision });
+      note(name, { source: reader.view(pin).find(name)?.skill.source, revision: content.revision });
       return content;
     },
   };
