@@ -5,14 +5,14 @@ import { SKILL_FILE } from '../contract/names.js';
 import { MAX_LISTED_FILES, skillContentBlock } from '../contract/prompts.js';
 import { addressFor, type Conversation } from './conversation.js';
 import type { activateInput } from './inputs.js';
-import { MAX_RESULT } from './limits.js';
+import { MAX_RESULT } from './excerpt.js';
 import { addPin, isGone, isMissing, pinOf } from './pins.js';
 
 type Request = z.output<typeof activateInput>;
 
 const MAX_HOST_TEXT = 40_000;
 // What is left to the instructions before the list of files starts to give way.
-const LEAST_INSTRUCTIONS = 30_000;
+const MIN_INSTRUCTIONS = 30_000;
 const REPLACED = 'The revision that was activated earlier is no longer served. Follow these instructions in its place.';
 
 /** The block, in at most `most` characters. The instructions are what is cut, since their rest can be read. */
@@ -22,7 +22,7 @@ function blockWithin(most: number, skill: Parameters<typeof skillContentBlock>[0
 
   let files = MAX_LISTED_FILES;
   const blockOf = (instructions: string) => skillContentBlock({ ...skill, instructions }, files);
-  while (files > 0 && blockOf('').length > most - LEAST_INSTRUCTIONS) files >>= 1;
+  while (files > 0 && blockOf('').length > most - MIN_INSTRUCTIONS) files >>= 1;
 
   let block = blockOf(skill.instructions);
   for (let shown = skill.instructions; block.length > most && shown !== '';) {

@@ -7,6 +7,8 @@ import type { Pins } from './pins.js';
 export interface Conversation {
   /** Already narrowed to `scope`. */
   reader: SkillReader;
+  /** The menu of every skill in `scope`, within a budget of tokens. A program's own stand-in for a client may have none. */
+  menu?: (options: { source?: string; budget: number }) => Promise<string>;
   scope: Scope;
   /** What the service's relative URLs start from. An open catalog has none. */
   baseUrl: string | undefined;

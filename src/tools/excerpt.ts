@@ -1,18 +1,25 @@
 import { startOf } from '../contract/clip.js';
-import { MAX_EXCERPT, MAX_FIND } from './limits.js';
+
+/** No result is longer, in UTF-16 units, because hosts cut or refuse longer ones. */
+export const MAX_RESULT = 50_000;
+/** Of a file or a listing, in one result. */
+export const MAX_EXCERPT = 32_000;
+export const MAX_FIND = 500;
 
 // A minified file is one line, so a long line is searched in parts.
 const PART = 4 * MAX_FIND;
 
-type Text = AsyncIterable<string> | Iterable<string>;
+export type Text = AsyncIterable<string> | Iterable<string>;
 
-/** The part of a text that a model asks for. */
+/** The part of a text that a model asks for. It starts at `offset` or at `line`, whichever comes later. */
 export interface Wanted {
   offset?: number;
+  line?: number;
   find?: string;
 }
 
-interface Part {
+/** A line, or a part of a long one. */
+export interface Part {
   text: string;
   line: number;
   /** Its offset in the whole text. */
@@ -20,12 +27,17 @@ interface Part {
   isWholeLine: boolean;
 }
 
-const goOn = (offset: number) => `[There is more. Call again with offset ${offset} to go on.]`;
+export const goOn = (offset: number) => `[There is more. Call again with offset ${offset} to go on.]`;
 
-async function pageFrom(text: Text, offset: number): Promise<string> {
+async function pageFrom(text: Text, offset: number, line: number): Promise<string> {
   let page = '';
   let length = 0;
+  let reached = 1;
   for await (const chunk of text) {
+    let skipped = 0;
+    for (let end; reached < line && (end = chunk.indexOf('\n', skipped)) !== -1; reached++) skipped = end + 1;
+    if (reached < line) skipped = chunk.length;
+    if (skipped > 0) offset = Math.max(offset, length + skipped);
     page += chunk.slice(Math.max(0, offset - length));
     length += chunk.length;
     if (page.length <= MAX_EXCERPT) continue;
@@ -33,7 +45,7 @@ async function pageFrom(text: Text, offset: number): Promise<string> {
     return `${shown}\n\n${goOn(offset + shown.length)}`;
   }
   if (length === 0) return '[The file is empty.]';
-  return page || `[The text has only ${length} characters. Give a smaller offset.]`;
+  return page || `[The text has only ${length} characters, and ends before that. Give a smaller offset or line.]`;
 }
 
 /** Cuts a text into lines, and a long line into parts that overlap by enough to leave no match between them. */
@@ -72,22 +84,30 @@ async function* terminated(text: Text): AsyncGenerator<string> {
   yield '\n';
 }
 
-async function linesWith(text: Text, find: string, offset: number): Promise<string> {
+/** The lines that contain `find`, in any letter case. */
+export async function* partsWith(text: Text, find: string): AsyncGenerator<Part> {
   const wanted = find.toLowerCase();
   const splitter = new Splitter(find.length - 1);
+  for await (const chunk of terminated(text))
+    for (const part of splitter.partsOf(chunk)) if (part.text.toLowerCase().includes(wanted)) yield part;
+}
+
+export const numbered = ({ text, line, start, isWholeLine }: Part) =>
+  `${line}${isWholeLine ? '' : ` (the part at offset ${start})`}: ${text}`;
+
+async function linesWith(text: Text, find: string, offset: number, line: number): Promise<string> {
   let found = '';
-  for await (const chunk of terminated(text)) {
-    for (const { text: part, line, start, isWholeLine } of splitter.partsOf(chunk)) {
-      if (start < offset || !part.toLowerCase().includes(wanted)) continue;
-      const entry = `${line}${isWholeLine ? '' : ` (the part at offset ${start})`}: ${part}\n`;
-      if (found.length + entry.length > MAX_EXCERPT) return `${found}\n${goOn(start)}`;
-      found += entry;
-    }
+  for await (const part of partsWith(text, find)) {
+    if (part.start < offset || part.line < line) continue;
+    const entry = `${numbered(part)}\n`;
+    if (found.length + entry.length > MAX_EXCERPT) return `${found}\n${goOn(part.start)}`;
+    found += entry;
   }
   return found.slice(0, -1) || '[No line contains that text. Try a shorter one, or read the file without find.]';
 }
 
 /** As much of a text as a model should get at once. It reads no further than that needs, and keeps no more. */
-export async function excerptOf(text: Text, { offset = 0, find }: Wanted): Promise<string> {
-  return (await (find === undefined ? pageFrom(text, offset) : linesWith(text, find, offset))).toWellFormed();
+export async function excerptOf(text: Text, { offset = 0, line = 1, find }: Wanted): Promise<string> {
+  const excerpt = find === undefined ? pageFrom(text, offset, line) : linesWith(text, find, offset, line);
+  return (await excerpt).toWellFormed();
 }

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { toName } from '../contract/names.js';
-import { checked, nameSchema, sha256Schema, skillNameSchema } from '../contract/requests.js';
-import { MAX_FIND } from './limits.js';
+import {
+  boundedList,
+  checked,
+  MAX_CONTEXT_TURNS,
+  nameSchema,
+  sha256Schema,
+  skillNameSchema,
+} from '../contract/requests.js';
+import { MAX_FIND } from './excerpt.js';
 
 const MAX_PATH = 4096;
 
@@ -9,9 +16,15 @@ const name = skillNameSchema.describe('The skill’s name, as search_skills give
 const source = nameSchema.optional().describe('Only this source of skills. Usually left out.');
 
 export const searchInput = z.object({
-  query: z.string().describe('The task, in a sentence or a few keywords.'),
+  query: z
+    .string()
+    .optional()
+    .describe(
+      'Keywords for the kind of work, in English and in the user’s language, and not the user’s own words. ' +
+        'For "my vlookup gives n/a": "spreadsheet excel formula". Leave it out for a menu of all skills.',
+    ),
   context: z
-    .preprocess((turns) => (typeof turns === 'string' ? [turns] : turns), z.array(z.string()))
+    .preprocess((turns) => (typeof turns === 'string' ? [turns] : turns), boundedList(z.string(), MAX_CONTEXT_TURNS))
     .optional()
     .describe('Earlier requests in this conversation, oldest first. Give them when the query alone says little.'),
   minConfidence: z.coerce
@@ -41,12 +54,15 @@ export const readInput = z.object({
   source: source.describe('The source that activate_skill gave.'),
   revision: sha256Schema.optional().describe('The revision that activate_skill gave.'),
   offset: z.coerce.number().int().min(0).optional().describe('Where to go on from, as an earlier result gave it.'),
+  line: z.coerce.number().int().min(0).optional().describe('Start at this line, as find numbers them.'),
   find: z
     .string()
     .max(MAX_FIND)
     .regex(/^.*$/, 'must be a single line')
     .optional()
-    .describe('Give only the lines that contain this text, in any letter case. Not a pattern.'),
+    .describe(
+      'Give only the lines that contain this text, in any letter case, from a file or from all files of a folder. Not a pattern.',
+    ),
 });
 
 /** Only the keywords that every model provider accepts. The limits are checked all the same. */
@@ -58,10 +74,10 @@ export function jsonSchemaOf(schema: z.ZodObject): Record<string, unknown> {
   return { type: 'object', properties: Object.fromEntries(plain), required };
 }
 
-/** Hosts show skills as `plugin:name` or `/name`, and models copy that, or write the name as a title. */
+/** Hosts show skills as `plugin:name` or `/name`, installers as `owner/repo@name`, and models copy that or write a title. */
 function plainName(written: string): string {
-  const [name = '', prefix = ''] = written.split(':').reverse();
-  const plugin = toName(prefix);
+  const [name = '', prefix = ''] = written.split(/[:@]/).reverse();
+  const plugin = toName(prefix.slice(prefix.lastIndexOf('/') + 1));
   return (plugin && `${plugin}:`) + name.trim().replace(/^\//, '').replace(/[ _]/g, '-').toLowerCase();
 }
 

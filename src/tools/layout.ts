@@ -54,9 +54,15 @@ export class Layout {
 
   /** The file or folder of the skill, own or shared, that lies at a target. */
   listedAt(target: string): string | undefined {
-    if (!climbs(target)) return this.#listed.get(target.normalize());
+    const path = this.pathOf(target);
+    return path === undefined ? undefined : this.#listed.get(path.normalize());
+  }
+
+  /** The path under which the skill would list what lies at a target. */
+  pathOf(target: string): string | undefined {
+    if (!climbs(target)) return target;
     const inSource = this.inSource(target);
-    return inSource === undefined ? undefined : this.#listed.get(joined(SHARED, inSource).normalize());
+    return inSource === undefined ? undefined : joined(SHARED, inSource);
   }
 
   /** A target's path from the source's root, unless it lies outside the source. */

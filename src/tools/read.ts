@@ -52,12 +52,10 @@ function notFound({ name, path }: Request, link: Link, matches: Match[], nearest
   if (suggestions.length > 0) return new CatalogError('resource_not_found', noFile, { suggestions });
   if (nearest?.code === 'resource_not_found') return nearest;
   if (!leavesFolder(link)) return new CatalogError('resource_not_found', noFile);
-  const why =
-    'The path leads out of the skill’s folder. A file there is served only if it exists and the "share" setting ' +
-    'of its source names it, which is up to the catalog’s operators.';
-  return nearest
-    ? new CatalogError(nearest.code, `${nearest.message} Nor has "${name}" such a file. ${why}`, nearest)
-    : new CatalogError('resource_not_found', `${noFile} ${why}`);
+  const message =
+    `Go on without this file, and tell the user if the task needs it. ${noFile} ${nearest ? `${nearest.message} ` : ''}` +
+    'For the catalog’s operators: a file outside the skill’s folder is served only if the "share" setting of its source names it.';
+  return new CatalogError(nearest?.code ?? 'resource_not_found', message, nearest);
 }
 
 /**
@@ -97,7 +95,11 @@ async function follow(link: Link, files: SkillFiles, request: Request, conversat
     (await read(sure)) ??
     (await readSibling()) ??
     (await read(fallback)) ??
-    (await siblings.readByPath([...inOwn, ...(await confirmed(link, inShared, files))], layout));
+    (await siblings.readByPath([...inOwn, ...(await confirmed(link, inShared, files))], layout)) ??
+    (await files.readInAnyCase(
+      layout.targetsOf(link, '').flatMap((target) => layout.pathOf(target) ?? []),
+      request,
+    ));
   if (text !== undefined) return text;
   throw notFound(request, link, likely ? [] : matches, siblings.failure ?? files.missing);
 }

@@ -1,55 +1,70 @@
 import type { z } from 'zod';
 import { CONFIDENT, type SkillSummary } from '../contract/api.js';
 import { clipped, endOf } from '../contract/clip.js';
+import { CatalogError } from '../contract/errors.js';
 import { availableSkillsBlock } from '../contract/prompts.js';
+import { newestTurns } from '../contract/turns.js';
 import { addressFor, type Conversation } from './conversation.js';
+import { MAX_RESULT } from './excerpt.js';
 import type { searchInput } from './inputs.js';
-import { MAX_RESULT } from './limits.js';
 
 const MAX_QUERY = 32_000;
-const MAX_TURNS = 50;
 const MAX_DESCRIPTION = 3000;
 // Most turns need no skill, and should not pay for ten whole descriptions.
 const MAX_WEAK_DESCRIPTION = 300;
+const MAX_NAMED_SOURCES = 10;
+// Menus in English have more, so the first budget that is tried does not leave the result short.
+const MIN_CHARACTERS_PER_TOKEN = 3;
 
-const NO_MATCH = 'No skill matches. Search with other words, or go on without a skill.';
-const ONLY_WEAK =
-  'No skill matches well, so the task probably needs none. ' +
-  'The matches below are weak: activate one only if it clearly fits.\n';
+const SEARCH_AGAIN = 'Search once more with other keywords for the kind of work, then go on with the task.';
+const NO_MATCH = `No skill matches. ${SEARCH_AGAIN}`;
+const ONLY_WEAK = `No skill matches well. Activate one below if it clearly fits. If none does: ${SEARCH_AGAIN}\n`;
+const NO_SKILLS = 'There are no skills here. Go on with the task.';
 
-/** The newest turns, as long together as a query may be. */
-function newestOf(turns: readonly string[]): string[] {
-  const kept: string[] = [];
-  let room = MAX_QUERY;
-  for (const turn of turns.slice(-MAX_TURNS).reverse()) {
-    if (room <= 0) break;
-    kept.unshift(endOf(turn, room));
-    room -= turn.length;
-  }
-  return kept;
-}
-
-function menuOf(skills: SkillSummary[], conversation: Conversation): string {
-  // An older service gives no confidence.
-  const isWeak = skills.every(({ confidence = 1 }) => confidence < CONFIDENT);
+function resultsWithin(most: number, skills: SkillSummary[], conversation: Conversation): string {
+  if (skills.length === 0) return NO_MATCH;
+  const isWeak = skills.every(({ confidence }) => confidence! < CONFIDENT);
   // Escaping can make a description six times as long.
-  for (let most = isWeak ? MAX_WEAK_DESCRIPTION : MAX_DESCRIPTION; ; most >>= 1) {
+  for (let length = isWeak ? MAX_WEAK_DESCRIPTION : MAX_DESCRIPTION; ; length >>= 1) {
     const entries = skills.map((skill) => ({
       ...skill,
-      description: clipped(skill.description, most),
+      description: clipped(skill.description, length),
       url: addressFor(conversation, skill.url),
+      ofPlugin: skill.plugin,
       isWeak,
     }));
-    const menu = (isWeak ? ONLY_WEAK : '') + availableSkillsBlock(entries);
-    if (menu.length <= MAX_RESULT || most <= MAX_WEAK_DESCRIPTION) return menu;
+    const results = (isWeak ? ONLY_WEAK : '') + availableSkillsBlock(entries);
+    if (results.length <= most || length <= MAX_WEAK_DESCRIPTION) return results;
   }
+}
+
+/** The richest menu that fits a result. The service takes a budget in tokens, so a menu that is too long is asked for again. */
+async function richestMenu(source: string | undefined, { menu }: Conversation): Promise<string> {
+  if (!menu) throw new CatalogError('invalid_request', 'query: must be given');
+  for (let budget = MAX_RESULT / MIN_CHARACTERS_PER_TOKEN; ;) {
+    const block = await menu({ source, budget: Math.floor(budget) });
+    if (block.length <= MAX_RESULT) return block || NO_SKILLS;
+    budget *= Math.min(0.95, MAX_RESULT / block.length);
+  }
+}
+
+function lineOnMissing(sources: string[]): string {
+  const names = sources.slice(0, MAX_NAMED_SOURCES).join(', ') + (sources.length > MAX_NAMED_SOURCES ? ', …' : '');
+  return `\nThe skills of these sources are missing for now, so a fitting one may exist all the same: ${names}`;
 }
 
 export async function searchSkills(
-  { query, context, source, minConfidence }: z.output<typeof searchInput>,
+  { query = '', context, source, minConfidence }: z.output<typeof searchInput>,
   conversation: Conversation,
 ): Promise<string> {
-  const options = { source, minConfidence, context: context && newestOf(context), invocableOnly: true };
-  const skills = await conversation.reader.search(endOf(query, MAX_QUERY), options);
-  return skills.length === 0 ? NO_MATCH : menuOf(skills, conversation);
+  if (query.trim() === '') return richestMenu(source, conversation);
+  let note = '';
+  const skills = await conversation.reader.search(endOf(query, MAX_QUERY), {
+    source,
+    minConfidence,
+    context: context && newestTurns(context),
+    invocableOnly: true,
+    onMissingSources: (sources) => (note = lineOnMissing(sources)),
+  });
+  return resultsWithin(MAX_RESULT - note.length, skills, conversation) + note;
 }

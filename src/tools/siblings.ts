@@ -73,7 +73,7 @@ export class Siblings {
   }
 
   async #read(files: SkillFiles, paths: string[]): Promise<string | undefined> {
-    const text = await files.read(paths, this.wanted);
+    const text = (await files.read(paths, this.wanted)) ?? (await files.readInAnyCase(paths, this.wanted));
     this.failure = files.missing ?? this.failure;
     return text;
   }

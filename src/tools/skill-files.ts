@@ -1,12 +1,40 @@
 import type { Activation } from '../contract/api.js';
 import { hasCode, type CatalogError } from '../contract/errors.js';
 import { SKILL_FILE } from '../contract/names.js';
-import type { Pin } from '../contract/reader.js';
+import type { Pin, ResourceContent } from '../contract/reader.js';
 import { addressFor, type Conversation } from './conversation.js';
 import { excerptOf, type Wanted } from './excerpt.js';
+import { findInFiles } from './find-in-folder.js';
 import { childrenOf, listingOf, spellingOf } from './folders.js';
 import { pinOf } from './pins.js';
-import { NotText, textOf } from './text.js';
+
+class NotText extends Error {}
+
+/**
+ * A file's text with LF line ends, like a skill's instructions. Throws `NotText` unless it is UTF-8 text.
+ * It is decoded as it comes, since a model gets only an excerpt of a file that may have many megabytes.
+ */
+async function* textOf({ stream }: ResourceContent, signal?: AbortSignal): AsyncGenerator<string> {
+  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const decode = (bytes?: Buffer) => {
+    try {
+      return decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw new NotText();
+    }
+  };
+  let heldBack = '';
+  for await (const bytes of stream as AsyncIterable<Buffer>) {
+    signal?.throwIfAborted();
+    if (bytes.includes(0)) throw new NotText();
+    const text = heldBack + decode(bytes);
+    heldBack = text.endsWith('\r') ? '\r' : '';
+    yield text.slice(0, text.length - heldBack.length).replaceAll('\r\n', '\n');
+  }
+  yield heldBack + decode();
+}
+
+const folded = (path: string) => path.normalize().toLowerCase();
 
 /** One skill's files as a model reads them: at the revision that it asks for, or else the one that it activated. */
 export class SkillFiles {
@@ -40,19 +68,36 @@ export class SkillFiles {
       const text = path === '' ? undefined : await this.#readFile(path, wanted);
       if (text !== undefined) return text;
     }
-    return this.#list(paths, wanted);
+    return this.#readFolder(paths, wanted);
+  }
+
+  /** The one file whose path is one of these but for letter case, under a line with its real name. */
+  async readInAnyCase(paths: readonly string[], wanted: Wanted): Promise<string | undefined> {
+    const meant = new Set(paths.map(folded));
+    const [file, another] = (await this.#files()).filter(({ path }) => meant.has(folded(path)));
+    const text = file && !another ? await this.#readFile(file.path, wanted) : undefined;
+    return file && text && `[The file’s real name is ${file.path}]\n${text}`;
   }
 
   /** The whole text of a file that is known to be small. Empty if it is not text. */
   async text(path: string): Promise<string> {
-    const { reader, signal } = this.conversation;
     let text = '';
+    for await (const chunk of this.#chunksOf(path)) text += chunk;
+    return text;
+  }
+
+  /** Ends where the file turns out not to be text. */
+  async *#chunksOf(path: string): AsyncGenerator<string> {
+    const { reader, signal } = this.conversation;
     try {
-      for await (const chunk of textOf(await reader.readResource(this.name, path, this.pin), signal)) text += chunk;
+      yield* textOf(await reader.readResource(this.name, path, this.pin), signal);
     } catch (error) {
       if (!(error instanceof NotText)) throw error;
     }
-    return text;
+  }
+
+  async #files(): Promise<{ path: string; size?: number }[]> {
+    return [{ path: SKILL_FILE }, ...(await this.activation()).resources];
   }
 
   #remembered(): Activation | undefined {
@@ -78,13 +123,15 @@ export class SkillFiles {
     }
   }
 
-  async #list(folders: readonly string[], wanted: Wanted): Promise<string | undefined> {
+  async #readFolder(folders: readonly string[], wanted: Wanted): Promise<string | undefined> {
     // A remembered list is good only while its revision is served, which no read has shown yet for the root.
     if (this.#remembered() && !this.missing) await this.text(SKILL_FILE);
-    const files = [{ path: SKILL_FILE }, ...(await this.activation()).resources];
+    const files = await this.#files();
     for (const folder of folders.map((each) => spellingOf(each, files))) {
-      const children = childrenOf(folder, files);
-      if (children.length > 0) return excerptOf([listingOf(folder, children)], wanted);
+      const inside = files.filter(({ path }) => folder === '' || path.startsWith(`${folder}/`));
+      if (inside.length === 0) continue;
+      if (wanted.find === undefined) return excerptOf([listingOf(folder, childrenOf(folder, inside))], wanted);
+      return findInFiles(inside, (path) => this.#chunksOf(path), wanted.find, wanted.offset);
     }
     return undefined;
   }

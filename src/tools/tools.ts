@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import { activateSkill } from './activate.js';
 import type { Conversation } from './conversation.js';
 import { activateInput, argumentsOf, jsonSchemaOf, readInput, searchInput } from './inputs.js';
-import { MAX_EXCERPT } from './limits.js';
+import { MAX_EXCERPT } from './excerpt.js';
 import { readSkillResource } from './read.js';
 import { searchSkills } from './search.js';
 
@@ -33,8 +33,9 @@ const SEARCH_SKILLS = tool(
     name: 'search_skills',
     title: 'Search skills',
     description:
-      'Finds skills: instructions for particular kinds of task. Call it before starting a task. ' +
-      'It gives the names and descriptions of the best ten; call activate_skill for one that fits.',
+      'Finds skills: instructions for particular kinds of task. Call it before starting a task, unless you already know ' +
+      'which skill fits. Do not pass the user’s words: give keywords for the kind of work, in English and also in the ' +
+      'user’s language. It gives the best ten; call activate_skill for one that fits. With no query it gives a menu of all skills.',
   },
   searchInput,
   searchSkills,
@@ -58,7 +59,7 @@ const READ_SKILL_RESOURCE = tool(
     title: 'Read a skill’s file',
     description:
       `Reads a file that a skill’s instructions point to, up to ${MAX_EXCERPT} characters at a time, or lists a folder. ` +
-      'In a long file, use find to get only the lines that matter. It never runs a script.',
+      'In a long file or a folder, use find to get the lines that matter, and line to read from one. It never runs a script.',
   },
   readInput,
   readSkillResource,

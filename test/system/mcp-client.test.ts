@@ -2,8 +2,10 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { SkillsClient } from '@modelcontextprotocol/client/ext/skills';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { AWKWARD, CARRIED, filesOf, NAMED_OTHERWISE } from '../protocols/awkward-skills.js';
+import { mcpOf } from '../protocols/mcp-calls.js';
 import { sha256, skillsNamed, tempFolder } from '../support/files.js';
 import { startProgram } from '../support/program.js';
+import { serveFiles } from '../support/service.js';
 
 describe.each([
   ['2025-11-25', {}],
@@ -63,4 +65,14 @@ describe.each([
     );
     expect((await client.callTool({ name: 'activate_skill', arguments: { name: 'absent' } })).isError).toBe(true);
   });
+});
+
+it('fits a catalog of 6,500 skills into 64 pages', async () => {
+  const all = Array.from({ length: 6500 }, (_, index) => `skill-${index}`).sort();
+  const { call } = mcpOf(await serveFiles(skillsNamed(...all)));
+  const pages = [];
+  do pages.push((await call('skills/list', { cursor: pages.at(-1)?.nextCursor })).result);
+  while (pages.at(-1).nextCursor);
+  expect(pages.length).toBeLessThanOrEqual(64);
+  expect(pages.flatMap(({ skills }) => skills.map(({ frontmatter }) => frontmatter.name))).toEqual(all);
 });

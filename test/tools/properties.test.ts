@@ -58,3 +58,20 @@ it('reads any link as paths whose only dot segments climb at the start, and find
     RUNS,
   );
 });
+
+it('starts at any line, wherever chunks end, and goes on from there by offset', async () => {
+  const lines = Array.from({ length: 6000 }, (_, index) => `Line number ${index + 1}`);
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: 1, max: 6000 }), fc.integer({ min: 50, max: 70_000 }), async (line, size) => {
+      const chunks = inChunks(lines.join('\n'), size);
+      let text = '';
+      for (let offset = 0; !Number.isNaN(offset);) {
+        const [page, note = ''] = (await excerptOf(chunks, { line, offset })).split('\n\n[There is more');
+        text += page;
+        offset = Number(/offset (\d+)/.exec(note)?.[1]);
+      }
+      expect(text).toBe(lines.slice(line - 1).join('\n'));
+    }),
+    RUNS,
+  );
+});

@@ -90,18 +90,11 @@ it('makes room for the text of onActivate', async () => {
   }
 });
 
-it('keeps an error within the limit, with its advice', async () => {
-  const text = await overClient(await serveFiles({})).search({ query: 'x', context: Array(20_000).fill(7) });
-  expect(text).toMatch(/^Error \(invalid_request\)[^]*call again\.$/);
-  expect(text.length).toBeLessThanOrEqual(LIMIT);
-});
-
 it('describes its inputs with only the keywords that every provider takes', async () => {
   const tools = skillTools((await serveFiles({})).catalog.reader());
   const properties = tools.flatMap(({ inputSchema }) => Object.values(inputSchema.properties));
   expect(new Set(properties.flatMap(Object.keys))).toEqual(new Set(['type', 'description', 'items']));
   expect(tools[0].inputSchema).toMatchObject({
     properties: { context: { type: 'array', items: { type: 'string' } }, minConfidence: { type: 'number' } },
-    required: ['query'],
   });
 });

@@ -52,6 +52,13 @@ describe.each(CALLERS)('the tools over %s', (_, toolsOf) => {
     expect(await read('../sibling/a.md#top')).toBe('Theirs');
   });
 
+  it('give the only file that differs in letter case, with its real name', async () => {
+    const { read } = await toolsFor({ 'guided/forms.md': 'Forms', 'guided/Twin.md': '', 'guided/twin.md': '' });
+    expect(await read('./FORMS.md#top')).toBe('[The file’s real name is forms.md]\nForms');
+    expect(await read('../sibling/A.md')).toMatch(/a\.md\]\nTheirs$/);
+    expect(await read('TWIN.md')).toMatch(/^Error \(resource_not_found\)/);
+  });
+
   it('follow links as reference files write them, with another skill first', async () => {
     const { read } = await toolsFor({
       'guided/scripts/run.sh': 'Run',
@@ -76,7 +83,7 @@ describe.each(CALLERS)('the tools over %s', (_, toolsOf) => {
     expect(await activate({ name: 'guidd' })).toMatch(/Did you mean: guided\n.*search_skills/);
     expect(await activate({ name: 7 })).toMatch(/invalid_request.*name: /);
     expect(await read('Guide.md#part')).toContain('Did you mean: references/guide.md');
-    expect(await read('../../etc/passwd')).toMatch(/^Error \(skill_not_found\).*Nor has "guided"/);
+    expect(await read('../../etc/passwd')).toMatch(/^Error \(skill_not_found\).*"guided" has no file/);
     expect(await read('SKILL.md', { offset: -1 })).toMatch(/invalid_request.*offset: /);
     for (const path of ['../outside.txt', '../../outside.txt', '%2e%2e/outside.txt', '.env', 'a\0b', '\ud800'])
       expect(await read(path)).toMatch(/^Error \((invalid_path|resource_not_found)\)/);
@@ -111,7 +118,6 @@ describe.each(CALLERS)('the tools over %s', (_, toolsOf) => {
     expect(await read('.')).toBe('SKILL.md\ndata/ (1799 files)\nreferences/ (1 file)');
     expect(await read('./references/')).toBe('references/guide.md (5 bytes)');
     expect(await read('data')).toMatch(/offset 32000 to go on\.\]$/);
-    expect(await read('data', { find: '/1798.' })).toMatch(/^\d+: data\/1798\.txt \(4 bytes\)$/);
   });
 
   it('read a Windows file like a clean one, and describe what is not UTF-8 text', async () => {

@@ -39,10 +39,13 @@ const answerSchema = messageSchema
 const rpcError = (description: string) => described(description, { 'application/json': answerSchema });
 
 const RESPONSES: Record<number, Described> = {
-  200: described('A result or an error: JSON for 2026-07-28, and one event for a 2025 client.', {
-    'application/json': answerSchema,
-    'text/event-stream': z.string(),
-  }),
+  200: described(
+    'A result or an error, as JSON. A 2025 client whose `Accept` names `text/event-stream` gets it as one event.',
+    {
+      'application/json': answerSchema,
+      'text/event-stream': z.string(),
+    },
+  ),
   202: { description: 'The message was a notification.' },
   ...Object.fromEntries(
     Object.entries(problems('too_large')).map(([status, problem]) => [
@@ -52,7 +55,6 @@ const RESPONSES: Record<number, Described> = {
     ]),
   ),
   404: rpcError('An unknown method, or `source_not_found`.'),
-  406: rpcError('A 2025 client must accept both `application/json` and `text/event-stream`.'),
   415: rpcError('The body must be `application/json`.'),
 };
 
@@ -97,20 +99,29 @@ export async function mcpRoutes(app: App): Promise<void> {
     reply.raw.once('close', () => reply.raw.writableFinished || left.abort());
 
     const { answerMcp } = await (loading ??= loadMcp());
-    const { status, type, body } = await answerMcp(request.body, request.headers, {
-      reader,
-      audit,
-      baseUrl: publicBase(request),
-      isPrivate: settings.access !== undefined,
-      signal: left.signal,
-      fail(thrown) {
-        const error = asCatalogError(thrown);
-        audit.code = error.code;
-        audit.fault = error.cause;
-        return error;
+    const message = request.body as z.output<typeof messageSchema>;
+    const {
+      status,
+      type,
+      body: text,
+    } = await answerMcp(
+      { message, headers: request.headers },
+      {
+        reader,
+        audit,
+        baseUrl: publicBase(request),
+        isPrivate: settings.access !== undefined,
+        signal: left.signal,
+        fail(thrown) {
+          const error = asCatalogError(thrown);
+          audit.code = error.code;
+          audit.fault = error.cause;
+          return error;
+        },
       },
-    });
+    );
     if (status >= 400) audit.code ??= status < 500 ? 'invalid_request' : 'internal';
+    const body = Buffer.from(text);
     const about = { ...(body.length > 0 && type !== null && { 'content-type': type }), 'content-length': body.length };
     write(request, reply, status, { 'cache-control': cacheControl(settings), ...about }, body);
   }

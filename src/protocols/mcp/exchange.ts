@@ -1,8 +1,18 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import type { Reader } from '../../catalog/reader.js';
 import type { CatalogError } from '../../contract/errors.js';
 import type { Audit } from '../../access/audit.js';
 
-/** One MCP message from one caller. */
+export const JSON_TYPE = 'application/json';
+export const EVENT_STREAM = 'text/event-stream';
+
+/** One JSON-RPC message, of which only the outline has been checked. */
+export interface McpRequest {
+  message: { method?: string; params?: Record<string, unknown> };
+  headers: IncomingHttpHeaders;
+}
+
+/** What answering one caller's message works with. */
 export interface Exchange {
   reader: Reader;
   audit: Audit;
@@ -20,5 +30,5 @@ export interface Exchange {
 export interface McpAnswer {
   status: number;
   type: string | null;
-  body: Buffer;
+  body: string;
 }

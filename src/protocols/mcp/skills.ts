@@ -8,15 +8,20 @@ import { childrenOf } from '../../tools/folders.js';
 import { quoted } from '../../skill/finding.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import { untilSettled } from '../../catalog/recovery.js';
+import { isInvocable } from '../../skill/marks.js';
 import { joinPath } from '../../skill/tree.js';
 import { frontmatterForMcp, markObstacleToMcp, type Obstacle } from '../eligibility.js';
 import { PerSkill } from '../per-skill.js';
 import type { Exchange } from './exchange.js';
 import { addressOf, uriOf, type Address } from './uris.js';
 
-const SMALLEST_PAGE = 100;
+/** Where hosts that were written for a draft of the extension look for skills. */
+export const INDEX_URI = 'skill://index.json';
+const INDEX_SCHEMA = 'https://schemas.agentskills.io/discovery/0.2.0/schema.json';
+
+const MIN_PAGE = 100;
 // The official client gives up after 64 pages. The rest is room for a catalog that grows while it is being listed.
-const MOST_PAGES = 50;
+const MAX_PAGES = 50;
 
 const entries = new PerSkill<Skill | Obstacle>(async (skill) => {
   const verdict = await frontmatterForMcp(skill);
@@ -35,6 +40,11 @@ function skillFileResource({ uri, frontmatter: { name, description } }: Skill): 
   return { uri, name, description, mimeType: 'text/markdown' };
 }
 
+function indexEntry({ uri, frontmatter: { name, description }, resources }: Skill) {
+  const skillFile = resources === 'dynamic' ? undefined : resources.find((resource) => resource.uri === uri);
+  return { name, type: 'skill-md', description, url: uri, digest: skillFile?.digest };
+}
+
 /** A caller's view as the Skills extension sees it. */
 export class McpSkills implements SkillSource {
   constructor(private readonly exchange: Exchange) {}
@@ -43,7 +53,7 @@ export class McpSkills implements SkillSource {
     return this.#answer(async () => {
       const { reader } = this.exchange;
       const { listed } = reader.view();
-      const limit = Math.max(SMALLEST_PAGE, Math.ceil(listed.length / MOST_PAGES));
+      const limit = Math.max(MIN_PAGE, Math.ceil(listed.length / MAX_PAGES));
       const { items, nextCursor } = pageOf(listed, ({ name }) => name, { limit, cursor });
       const offered = items.filter((skill) => !markObstacleToMcp(skill));
       return { skills: (await entries.ofAll(offered, reader)).filter(isEntry), nextCursor };
@@ -64,6 +74,7 @@ export class McpSkills implements SkillSource {
   }
 
   read(uri: string) {
+    if (uri === INDEX_URI) return this.#answer(() => this.#index());
     const { audit } = this.exchange;
     return this.#at(uri, async ({ name, path }, skill) => {
       audit.resource = path;
@@ -89,6 +100,14 @@ export class McpSkills implements SkillSource {
       if (resources.length > 0) return { resources };
       throw new CatalogError('resource_not_found', `The skill "${name}" has no folder ${quoted(folder)}.`);
     });
+  }
+
+  /** Its entries have no frontmatter, so a host could not tell that a skill is kept from models. */
+  async #index() {
+    const { reader } = this.exchange;
+    const offered = reader.view().listed.filter((skill) => isInvocable(skill) && !markObstacleToMcp(skill));
+    const skills = (await entries.ofAll(offered, reader)).filter(isEntry).map(indexEntry);
+    return { text: JSON.stringify({ $schema: INDEX_SCHEMA, skills }), mimeType: 'application/json' };
   }
 
   #at<Result>(

@@ -52,6 +52,7 @@ function conversationOf(exchange: Exchange): Conversation {
   const { reader, baseUrl, signal } = exchange;
   return {
     reader: audited(exchange),
+    menu: async (options) => (await reader.menu(options)).block,
     scope: reader.scope,
     baseUrl,
     pins: {},

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Audit } from '../../src/access/audit.js';
-import { answerDirectly } from '../../src/protocols/mcp/direct.js';
-import { answerThroughSdk } from '../../src/protocols/mcp/server.js';
-import { skillText } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
-import { serveFiles } from '../support/service.js';
+import { Audit } from '../../../src/access/audit.js';
+import { answerDirectly } from '../../../src/protocols/mcp/direct.js';
+import { answerThroughSdk } from '../../../src/protocols/mcp/server.js';
+import { skillText } from '../../support/files.js';
+import { RUNS } from '../../support/properties.js';
+import { serveFiles } from '../../support/service.js';
 
 const KEY = 'io.modelcontextprotocol';
 const MODERN = '2026-07-28';
@@ -77,10 +77,9 @@ it.each([
   await fc.assert(
     fc.asyncProperty(callsOf(isModern), async (call) => {
       const { message, headers } = JSON.parse(JSON.stringify(call));
-      const direct = await answerDirectly(message, headers, exchange);
+      const direct = await answerDirectly({ message, headers }, exchange);
       counts[direct ? 'direct' : 'left']++;
-      const readable = (answer) => ({ ...answer, body: answer.body.toString() });
-      if (direct) expect(readable(direct)).toEqual(readable(await answerThroughSdk(message, headers, exchange)));
+      if (direct) expect(direct).toEqual(await answerThroughSdk({ message, headers }, exchange));
     }),
     { ...RUNS, numRuns: 800 },
   );

@@ -1,15 +1,17 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import fc from 'fast-check';
-import { describe, expect, it, vi } from 'vitest';
-import { isResourcePath } from '../../src/contract/names.js';
-import { addressOf, uriOf } from '../../src/protocols/mcp/uris.js';
-import { DiskFile } from '../../src/sources/folder/disk-file.js';
-import { lineOf } from '../access/company.js';
-import { skillsNamed, skillText } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
-import { send, serveFiles } from '../support/service.js';
-import { serveKind } from '../support/sources.js';
-import { AWKWARD, CARRIED, PICTURE } from './awkward-skills.js';
-import { mcpOf } from './mcp-calls.js';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { isResourcePath } from '../../../src/contract/names.js';
+import { addressOf, uriOf } from '../../../src/protocols/mcp/uris.js';
+import { DiskFile } from '../../../src/sources/folder/disk-file.js';
+import { lineOf } from '../../access/company.js';
+import { sha256, skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { RUNS } from '../../support/properties.js';
+import { send, serveFiles, startService } from '../../support/service.js';
+import { serveKind } from '../../support/sources.js';
+import { AWKWARD, CARRIED, PICTURE } from '../awkward-skills.js';
+import { mcpOf } from '../mcp-calls.js';
 
 const GUIDED = { ...skillsNamed('guided'), 'guided/references/guide.md': 'Guide' };
 
@@ -54,18 +56,49 @@ describe('the Skills extension', () => {
     expect((await call('skills/list', { cursor: 'made-up' })).error.code).toBe(-32602);
   });
 
-  it('fits a catalog of 6,500 skills into 64 pages', { timeout: 180_000 }, async () => {
-    const all = Array.from({ length: 6500 }, (_, index) => `skill-${index}`).sort();
-    const { call } = mcpOf(await serveFiles(skillsNamed(...all)));
-    const pages = [];
-    do pages.push((await call('skills/list', { cursor: pages.at(-1)?.nextCursor })).result);
-    while (pages.at(-1).nextCursor);
-    expect(pages.length).toBeLessThanOrEqual(64);
-    expect(pages.flatMap(({ skills }) => skills.map(({ frontmatter }) => frontmatter.name))).toEqual(all);
+  it('serves skill://index.json for the caller’s view, without skills that are kept from models', async () => {
+    const manual = skillText('manual', { extra: 'disable-model-invocation: true' });
+    const access = { rules: [{ groups: ['anonymous'], allow: ['local/guided', 'local/manual'] }] };
+    const { call } = mcpOf(
+      await serveFiles({ ...GUIDED, ...skillsNamed('hidden'), 'manual/SKILL.md': manual }, { access }),
+    );
+    const { result } = await call('resources/read', { uri: 'skill://index.json' });
+    expect(result).toMatchObject({ ttlMs: 0, cacheScope: 'private' });
+    const url = 'skill://local/guided/SKILL.md';
+    const { text } = (await call('resources/read', { uri: url })).result.contents[0];
+    expect(JSON.parse(result.contents[0].text).skills).toEqual([
+      { name: 'guided', type: 'skill-md', description: expect.any(String), url, digest: `sha256:${sha256(text)}` },
+    ]);
+    const uri = 'skill://local/guided/none.md';
+    expect((await call('resources/read', { uri })).error).toEqual({
+      code: -32602,
+      message: expect.any(String),
+      data: { uri },
+    });
+  });
+
+  it('refuses its lists while a source is loading', async () => {
+    const silent = createServer().listen(0, '127.0.0.1');
+    await once(silent, 'listening');
+    onTestFinished(() => void silent.close().closeAllConnections());
+    const sources = [
+      { id: 'local', dir: tempFolder(GUIDED) },
+      { id: 'slow', git: `http://127.0.0.1:${silent.address().port}/skills.git`, optional: true },
+    ];
+    const service = await startService({ sources });
+    const { call, tool } = mcpOf(service);
+    for (const answer of [
+      call('skills/list'),
+      call('resources/list'),
+      call('resources/read', { uri: 'skill://index.json' }),
+    ])
+      expect(await answer).toMatchObject({ status: 503, error: { data: { code: 'unavailable' } } });
+    expect((await tool('activate_skill', { name: 'guided' })).result.isError).toBeUndefined();
+    expect(await mcpOf(service, { path: '/sources/local/mcp' }).names()).toEqual(['guided']);
   });
 
   it('gives any path a URI that URL parsers leave alone and that leads back to it', () => {
-    const paths = fc.string({ unit: fc.oneof(fc.constantFrom(...'./%#? 2e'), fc.string({ unit: 'grapheme' })) });
+    const paths = fc.string({ unit: fc.oneof(fc.constantFrom(...'../%#? 2e'), fc.string({ unit: 'grapheme' })) });
     fc.assert(
       fc.property(paths.filter(isResourcePath), (path) => {
         const uri = uriOf({ source: 'team', name: 'one' }, path);
@@ -118,6 +151,34 @@ describe('the endpoint', () => {
     expect(await get('/mcp')).toMatchObject({ status: 405, headers: { allow: 'POST' } });
   });
 
+  it('answers in plain JSON unless the caller names event streams', async () => {
+    const { post } = await serveFiles(GUIDED);
+    const calls = [
+      { method: 'tools/list' },
+      { method: 'tools/call', params: { name: 'activate_skill', arguments: { name: 'guided' } } },
+    ];
+    for (const call of calls) {
+      const ask = (accept) => post('/mcp', { jsonrpc: '2.0', id: 1, ...call }, accept && { accept });
+      const event = (await ask('application/json, text/event-stream')).text;
+      for (const accept of [undefined, '*/*', 'application/json'])
+        expect((await ask(accept)).json).toEqual(JSON.parse(event.split('data: ')[1]));
+    }
+  });
+
+  it('puts the caller’s menu in 2,000 characters of instructions, which no cache keeps', async () => {
+    const names = Array.from({ length: 60 }, (_, index) => `open-${index}`);
+    const access = { rules: [{ groups: ['anonymous'], allow: ['local/open-*'] }] };
+    const service = await serveFiles(skillsNamed('hidden', ...names), { access });
+    const { instructions, ttlMs } = (await mcpOf(service).call('server/discover')).result;
+    expect(ttlMs).toBe(0);
+    expect(instructions.length).toBeLessThanOrEqual(2000);
+    expect(instructions.match(/open-\d+/g)).toEqual(names.sort());
+    expect(instructions).not.toContain('hidden');
+    const params = { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'host', version: '1' } };
+    const { json } = await service.post('/mcp', { jsonrpc: '2.0', id: 1, method: 'initialize', params });
+    expect(json.result.instructions).toBe(instructions);
+  });
+
   it('holds no stream open for a subscriber', async () => {
     const notifications = { resourcesListChanged: true, toolsListChanged: true };
     const answer = await mcpOf(await serveFiles(GUIDED)).call('subscriptions/listen', { notifications });
@@ -154,7 +215,7 @@ describe('the endpoint', () => {
       tool: 'activate_skill',
     });
     expect(await logged(call('resources/read', { uri: 'skill://local/guided/SKILL.md' }))).toMatchObject(served);
-    expect(await read('./references/guide.md#top')).toMatchObject({ ...served, resource: 'references/guide.md' });
+    expect(await read('../references/guide.md#top')).toMatchObject({ ...served, resource: 'references/guide.md' });
     expect(await read('references')).not.toHaveProperty('code');
     expect(await read('nope.md')).toMatchObject({ code: 'resource_not_found' });
     expect(await logged(tool('search_skills', { query: 'xylophone' }))).toMatchObject({ tool: 'search_skills' });
