@@ -2,7 +2,7 @@ import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { dirname } from 'node:path';
 import { CatalogError } from '../contract/errors.js';
 import { isolated, withUserConfig, type Settings } from './environment.js';
-import { closed, explain, GitFailure, linesOf } from './errors.js';
+import { closed, explain, GitFailure } from './errors.js';
 import { startInTurn } from './queues.js';
 
 const MAX_RUN_MS = 30 * 60_000;
@@ -20,7 +20,10 @@ export interface RunOptions {
   silenceMs?: number;
   /** Stops this run alone. */
   signal?: AbortSignal;
-  onProgress?: (line: string) => void;
+  /** Variables of git's own, which it does not inherit. */
+  variables?: Record<string, string>;
+  /** Hears standard error as it comes, and with it git's progress. */
+  onStderr?: (text: string) => void;
   /** Takes standard output as it comes, in place of the result. */
   onOutput?: (text: string) => void;
 }
@@ -40,11 +43,14 @@ export class Git {
   }
 
   /** Starts git at once. It is killed when `signal` aborts. */
-  start(args: string[], settings?: Config): ChildProcessWithoutNullStreams {
+  start(args: string[], settings?: Config, variables?: RunOptions['variables']): ChildProcessWithoutNullStreams {
     if (this.signal.aborted) throw closed();
     // A session of its own leaves ssh no terminal to ask on, and lets one signal reach git's helpers too.
     const child = spawn('git', [`--git-dir=${this.directory}`, ...args], {
-      env: settings === 'user' ? withUserConfig(this.environment) : isolated(this.environment, settings),
+      env: {
+        ...(settings === 'user' ? withUserConfig(this.environment) : isolated(this.environment, settings)),
+        ...variables,
+      },
       detached: true,
       windowsHide: true,
     });
@@ -75,9 +81,9 @@ export class Git {
   /** Runs git to its end and gives its output. Throws `GitFailure` unless it exits with 0. */
   async run(
     args: string[],
-    { settings, input, priority, silenceMs = MAX_RUN_MS, signal, onProgress, onOutput }: RunOptions = {},
+    { settings, input, priority, silenceMs = MAX_RUN_MS, signal, variables, onStderr, onOutput }: RunOptions = {},
   ): Promise<string> {
-    const child = await this.startInTurn(args, priority, settings);
+    const child = await startInTurn({ signal: this.signal, priority }, () => this.start(args, settings, variables));
     child.stdin.end(input);
     let [stdout, stderr] = ['', ''];
     let timeOut: string | undefined;
@@ -92,11 +98,15 @@ export class Git {
     if (signal?.aborted) stop();
     signal?.addEventListener('abort', stop);
 
-    child.stdout.setEncoding('utf8').on('data', onOutput ?? ((text: string) => (stdout += text)));
+    child.stdout.setEncoding('utf8').on('data', (text: string) => {
+      silence.refresh();
+      if (onOutput) onOutput(text);
+      else stdout += text;
+    });
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       silence.refresh();
       stderr = (stderr + text).slice(-KEPT_STDERR);
-      onProgress?.(linesOf(text).at(-1) ?? '');
+      onStderr?.(text);
     });
     const exitCode = await new Promise<number | null>((resolve) => child.on('close', resolve));
     clearTimeout(silence);

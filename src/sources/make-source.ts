@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import type { CatalogSettings, SourceSettings } from '../config/schema.js';
-import { describeUnsetSecret } from '../config/variables.js';
-import { CatalogError } from '../contract/errors.js';
+import { CatalogError, messageOf } from '../contract/errors.js';
 import { cacheDirOf } from '../runtime/cache-dir.js';
 import type { Log } from '../runtime/log.js';
 import { FolderSource } from './folder/folder-source.js';
 import { GitSource } from './git/git-source.js';
-import { describeRemote } from './git/remote.js';
+import { describeRemote } from './git/remote/remote.js';
+import { readToken } from './git/remote/token.js';
 import type { Source, SourceContext } from './source.js';
 
 /** What the program around a catalog lends it. */
@@ -30,15 +30,16 @@ function isFolder(path: string): boolean {
 }
 
 /** Throws `invalid_request` for a required source that cannot load as it is configured. */
-export function checkSource({ id, dir, tokenEnv, optional }: SourceSettings, environment: NodeJS.ProcessEnv): void {
+export function checkSource(entry: SourceSettings, environment: NodeJS.ProcessEnv): void {
+  const { id, dir, optional } = entry;
   if (optional) return;
   if (dir !== undefined && !isFolder(dir))
     throw new CatalogError('invalid_request', `The source "${id}" has no folder at ${dir}.`);
-  if (tokenEnv !== undefined && !environment[tokenEnv]?.trim())
-    throw new CatalogError(
-      'invalid_request',
-      `The source "${id}" has no token. ${describeUnsetSecret('tokenEnv', tokenEnv)}`,
-    );
+  try {
+    readToken(entry, environment);
+  } catch (error) {
+    throw new CatalogError('invalid_request', `The source "${id}" has no token. ${messageOf(error)}`);
+  }
 }
 
 /** Makes the source that an entry of the config describes. Throws as `checkSource` does. */
@@ -48,7 +49,7 @@ export function makeSource(
   { log, environment, isLive, isOffline, onCloneProgress }: Host,
   publish: SourceContext['publish'],
 ): Source {
-  const { id, dir, git, ref, path = '', tokenEnv, include, exclude, share, nested, lenientNames } = entry;
+  const { id, dir, git, ref, path = '', include, exclude, share, nested, lenientNames } = entry;
   if (git === undefined || !isOffline) checkSource(entry, environment);
   const context = {
     rules: { include, exclude, share, nested, lenientNames: lenientNames ?? settings.lenientNames },
@@ -60,7 +61,7 @@ export function makeSource(
   return new GitSource(
     id,
     {
-      remote: describeRemote(git, ref, tokenEnv, environment),
+      remote: describeRemote(git, ref, () => readToken(entry, environment)),
       path,
       cacheDir: cacheDirOf(settings),
       timeoutSeconds: settings.gitTimeout,

@@ -85,18 +85,37 @@ describe('refs', () => {
     expect(await running.skill('a')).toMatchObject({ instructions: 'protected' });
   });
 
-  test.each([
-    ['tag', 'toLowerCase'],
-    ['branch', 'toUpperCase'],
-  ])('a %s does not take over from the commit that it is named like', async (kind, inCase) => {
+  test('a tag does not take over from the commit that it is named like', async () => {
     const repository = makeRepository(version('pinned'));
-    const ref = repository.git('rev-parse', 'HEAD').slice(0, 9)[inCase]();
+    const ref = repository.git('rev-parse', 'HEAD').slice(0, 9);
     const running = await serveGit(repository.url, { ref });
-    repository.git(kind, ref, repository.commit(version('later')));
+    repository.git('tag', ref, repository.commit(version('later')));
     expect(await running.sync()).toMatchObject({ state: 'ok' });
-    for (const service of [running, await serveGit(repository.url, { ref })])
-      expect(await service.skill('a')).toMatchObject({ instructions: 'pinned' });
+    expect(await running.skill('a')).toMatchObject({ instructions: 'pinned' });
   });
+
+  test.each([
+    ['branch', 'refs/heads', 'toUpperCase'],
+    ['tag', 'refs/tags', 'toLowerCase'],
+  ])(
+    'a %s and a commit that starts with its name give an error with both ways to write it',
+    async (kind, prefix, inCase) => {
+      const repository = makeRepository(version('meant'));
+      repository.git('switch', '-c', 'topic');
+      const planted = repository.commit(version('planted'));
+      const ref = planted.slice(0, 7)[inCase]();
+      repository.git('switch', 'main');
+      repository.git('branch', '-D', 'topic');
+      repository.git(kind, ref);
+      const running = await serveGit(repository.url, { ref });
+      repository.git('branch', 'topic', planted);
+
+      const { state, error } = await running.sync();
+      expect([state, (await running.skill('a')).instructions]).toEqual(['stale', 'meant']);
+      for (const way of [`${prefix}/${ref}`, planted]) expect(error).toContain(way);
+      expect(await (await failing(repository.url, { ref })).sync()).toMatchObject({ state: 'failed', error });
+    },
+  );
 
   test('a tag that only looks like a commit is followed, and a ref that is nothing is named', async () => {
     const repository = makeRepository(version('release'));

@@ -28,13 +28,13 @@ const asFile = (path) => (clone) => {
 const MENDED_IN_PLACE = {
   'empty refs': rewrite(/^refs\/fetched\/./, () => ''),
   'a zeroed config': rewrite(/^config$/, zeroed),
+  'rubbish in its config': rewrite(/^config$/, (bytes) => `${bytes}[[[`),
   'an empty HEAD': rewrite(/^HEAD$/, () => ''),
 };
 const CLONED_AGAIN = {
   'a cut pack': rewrite(/\.pack$/, (bytes) => bytes.subarray(0, bytes.length >> 1)),
   'zeros inside a pack': rewrite(/\.pack$/, zeroedInside),
   'a zeroed pack index': rewrite(/\.idx$/, zeroed),
-  'rubbish in its config': rewrite(/^config$/, (bytes) => `${bytes}[[[`),
   'rubbish for packed refs': (clone) => writeFileSync(join(clone, 'packed-refs'), 'rubbish'),
   'a file in the place of its objects': asFile('objects'),
 };
@@ -62,12 +62,11 @@ test.each(Object.keys(MENDED_IN_PLACE))('a cache with %s is served whole, with t
   expect(await service.sync()).toMatchObject({ state: 'ok', skills: 3 });
 });
 
-test.each(Object.keys(CLONED_AGAIN))('a cache with %s is cloned again unasked, and once', async (damage) => {
+test.each(Object.keys(CLONED_AGAIN))('a cache with %s is cloned again, and once', async (damage) => {
   const { remote, clone, restart } = await withCache();
   CLONED_AGAIN[damage](clone);
   const service = await restart();
   await service.catalog.idle();
-  expect(remote.packsSent).toBe(2);
   expect(await hasNoise(service)).toBe(true);
   expect(await service.sync()).toMatchObject({ state: 'ok', skills: 2 });
   expect(remote.packsSent).toBe(2);

@@ -1,8 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { scanSource, type Scan, type ScanOptions } from '../../skill/scan.js';
 import { ChangedError, UnreadableError } from '../../skill/tree.js';
+import type { Clone } from './clone/clone.js';
 import { GitTree, type ObjectReader } from './git-tree.js';
-import type { Objects } from './objects.js';
+import { keyOf, type Pointer } from './lfs/pointer.js';
+import { isServable, pointersIn } from './lfs/skills.js';
+import type { LfsFiles } from './lfs/store.js';
 
 export interface CommitScan {
   commit: string;
@@ -11,6 +14,12 @@ export interface CommitScan {
   scan: Scan;
   /** False if the clone has lost some of it. */
   isWhole: boolean;
+  /** Which LFS files it withholds. */
+  lfs: LfsFiles;
+  /** The LFS objects that its skills need. It may name some that only earlier commits did. */
+  pointers: Pointer[];
+  /** It needed a manifest or a SKILL.md that has yet to be downloaded, and must be made again. */
+  lacksDownloads: boolean;
 }
 
 interface CommitScanOptions extends Pick<ScanOptions, 'source' | 'baseName' | 'rules' | 'signal'> {
@@ -20,13 +29,15 @@ interface CommitScanOptions extends Pick<ScanOptions, 'source' | 'baseName' | 'r
   notUtf8: Set<string>;
 }
 
-/** Undefined if the commit has no folder at `path`. */
+/** Finds the skills of a commit, with what the cache holds. Undefined if it has no folder at `path`. */
 export async function scanCommit(
-  objects: Objects,
+  clone: Clone,
   commit: string,
-  { path, previous, notUtf8, ...options }: CommitScanOptions,
+  { path, previous: last, notUtf8, ...options }: CommitScanOptions,
 ): Promise<CommitScan | undefined> {
-  let [isScanning, isWhole] = [true, true];
+  const [{ objects }, lfs] = [clone, clone.lfs.files];
+  const pointers = new Map<string, Pointer>();
+  let [isScanning, isWhole, lacksDownloads] = [true, true, false];
   // A scan takes what has "changed" for deleted. What is unreadable is reported, and a skill keeps its name.
   const asUnreadable = (error: unknown): never => {
     if (!isScanning || !(error instanceof ChangedError)) throw error;
@@ -42,22 +53,39 @@ export async function scanCommit(
       if (isScanning && !isUtf8(bytes)) notUtf8.add(id);
       return bytes;
     },
+    onPointer: (pointer) => isScanning && pointers.set(keyOf(pointer), pointer),
+    lfs: {
+      ...lfs,
+      download(pointer) {
+        if (!isScanning) return lfs.download(pointer);
+        lacksDownloads = true;
+        throw new UnreadableError();
+      },
+    },
   };
   try {
-    const tree = new GitTree(reader, await objects.treeOf(commit));
-    const target = await tree.resolve(path);
+    const root = await objects.treeOf(commit);
+    const target = await new GitTree(reader, root).resolve(path);
     if (target.kind !== 'folder') return undefined;
     const base = target.path;
-    const scan = await scanSource(tree, {
+    // Where files are withheld, a folder's id no longer tells what it serves.
+    const previous = last?.base === base && last.lfs.stamp + lfs.stamp === '' ? last : undefined;
+    const scan = await scanSource(new GitTree(reader, root, { base }), {
       ...options,
       base,
-      previous: previous?.base === base ? previous.scan : undefined,
+      previous: previous?.scan,
       compare: (before, id) => (id !== undefined && id === before.id ? 'same' : 'changed'),
     });
-    return { commit, base, scan, isWhole };
+    isScanning = false;
+    const known = new Set(previous?.scan.skills);
+    const changed = scan.skills.filter((skill) => !known.has(skill));
+    const inSkills = isWhole ? await pointersIn(changed, clone, `${commit}:${base}`) : [];
+    for (const pointer of [...(previous?.pointers ?? []), ...inSkills]) pointers.set(keyOf(pointer), pointer);
+    return { commit, base, scan, isWhole, lfs, pointers: [...pointers.values()].filter(isServable), lacksDownloads };
   } catch (error) {
     throw error instanceof UnreadableError ? objects.lost() : error;
   } finally {
     isScanning = false;
+    pointers.clear();
   }
 }

@@ -1,23 +1,35 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import PQueue from 'p-queue';
 import type { Diagnostic } from '../../contract/api.js';
 import { CatalogError } from '../../contract/errors.js';
+import type { Git } from '../../git/process.js';
+import { URGENT, workInTurn } from '../../git/queues.js';
 import { within } from '../../runtime/deadline.js';
 import type { FoundSkill } from '../../skill/inspect.js';
+import { SourceLimitError } from '../../skill/limits.js';
 import { baseName, ChangedError } from '../../skill/tree.js';
 import { Source, type SourceContext } from '../source.js';
-import { LOCAL_WORK } from './bounds.js';
-import { Clone, type CloneOptions } from './clone.js';
+import { Clone, type CloneOptions } from './clone/clone.js';
 import { scanCommit } from './commit-scan.js';
 import { contentOf, remainsOf, type Scanned } from './content.js';
 import { History } from './history.js';
 import { LastGood } from './last-good.js';
-import { beforeLastChange } from './log-reader.js';
+import { lfsVariants } from './lfs/skills.js';
+import { NOT_DOWNLOADED } from './lfs/store.js';
 import type { Finder } from './old-skills.js';
-import type { Remote } from './remote.js';
+import type { Remote } from './remote/remote.js';
 
 const CATCH_UP_GAP_MS = 1000;
-/** How long a damaged cache is held back at the start, in the hope of a whole one. */
-const REPAIR_GRACE_MS = 3000;
+/** How long a commit that the cache holds only in part is held back at the start, in the hope of all of it. */
+const HOLD_BACK_MS = 3000;
+/** How many earlier commits are tried when the newest is at fault and none has been served. */
+const MAX_LOOK_BACK = 10;
+
+/** Why a commit cannot be served, however often it is tried. */
+interface Fault {
+  message: string;
+  isFolderGone?: boolean;
+}
 
 export interface GitSourceOptions extends Pick<CloneOptions, 'cacheDir' | 'timeoutSeconds' | 'environment'> {
   remote: Remote;
@@ -35,14 +47,15 @@ export class GitSource extends Source {
   readonly #options: GitSourceOptions;
   readonly #finder: Finder;
   readonly #clone: Clone;
-  readonly #history: History;
+  #history: History;
   readonly #lastGood = new LastGood();
-  /** The id that the tracked ref had when it was last served whole. */
-  #servedId: string | undefined;
+  /** The id that the tracked ref had when it was last read to the end, and what was wrong with it. */
+  #seen: { id: string; fault?: string } | undefined;
   #last: Scanned | undefined;
-  /** The cached commit, if damage kept it from being served at the start. */
-  #damaged: Scanned | undefined;
-  #serving: Promise<unknown> = Promise.resolve();
+  /** Serves what the cache has of a commit, which is better than nothing. */
+  #heldBack: (() => Promise<void>) | undefined;
+  /** A last good version for one commit must not be served after the next. */
+  readonly #serving = new PQueue({ concurrency: 1 });
   #fetchStartedAt = 0;
   #catchingUp: Promise<void> | undefined;
 
@@ -77,12 +90,14 @@ export class GitSource extends Source {
 
   /** If the history is out of reach the refusal stands, and the next activation tries again. */
   override replaceRefused(skill: FoundSkill, refusals: readonly Diagnostic[]): Promise<boolean> {
-    return this.#oneAtATime(async () => {
-      const last = this.#last;
-      if (!last?.scan.skills.includes(skill)) return false;
-      if (await this.#lastGood.noteRefusal(skill, refusals, last.past)) await this.#serveWhole(last);
-      return !this.content!.skills.includes(skill);
-    }).catch(() => false);
+    return this.#serving
+      .add(async () => {
+        const last = this.#last;
+        if (!last?.scan.skills.includes(skill)) return false;
+        if (await this.#lastGood.noteRefusal(skill, refusals, last.past)) await this.#serveWhole(last);
+        return !this.content!.skills.includes(skill);
+      })
+      .catch(() => false);
   }
 
   override async close(): Promise<void> {
@@ -93,92 +108,137 @@ export class GitSource extends Source {
   protected async read(): Promise<void> {
     if (!this.content) await this.#serveCached();
     if (this.#options.isOffline) {
+      await this.#serveHeldBack();
       if (this.content) return;
       throw new CatalogError('unavailable', 'The source is not in the cache, and nothing is fetched offline.');
     }
-    try {
-      await this.#update();
-    } catch (error) {
+    const updating = this.#update().catch((error: unknown) => {
       // Damage that only showed while the commit was read need not wait for the next poll.
       if (!(error instanceof ChangedError)) throw error;
-      await this.#update();
-    }
-  }
-
-  async #update(): Promise<void> {
-    this.#fetchStartedAt = Date.now();
-    const { onProgress } = this.#options;
-    const fetching = this.#clone.fetch(onProgress).finally(() => onProgress?.(undefined));
-    if (this.#damaged) await this.#serveRemainsUnless(fetching, this.#damaged);
-    const id = await fetching;
-    if (id !== this.#servedId) await this.#serveRef(id);
+      return this.#update();
+    });
+    const ended = updating.catch(() => undefined);
+    if (this.#heldBack) await within(HOLD_BACK_MS, ended).then(() => this.#serveHeldBack());
+    await ended.then(() => this.#serveHeldBack());
+    await updating;
   }
 
   async #serveCached(): Promise<void> {
     try {
       const cached = await this.#clone.cachedHead();
       if (!cached) return;
-      await this.#serveRef(cached.id);
+      await this.#serveRef(cached.id, false);
       this.syncedAt = cached.fetchedAt;
     } catch {
       // The fetch that follows mends the cache, or meets the same fault and reports it.
     }
   }
 
-  async #serveRemainsUnless(fetching: Promise<string>, damaged: Scanned): Promise<void> {
-    this.#damaged = undefined;
-    const repaired = fetching.catch(() => undefined);
-    if (!(await within(REPAIR_GRACE_MS, repaired))) await this.serve(remainsOf(damaged));
+  async #update(): Promise<void> {
+    this.#fetchStartedAt = Date.now();
+    const { onProgress } = this.#options;
+    const { lfs } = this.#clone;
+    const id = await this.#clone.fetch(onProgress).finally(() => onProgress?.(undefined));
+    // What the host lacked may have been pushed since, and what the cache had may be lost.
+    if (id === this.#seen?.id && this.#last) await lfs.provide(this.#last.pointers);
+    if (id !== this.#seen?.id || (this.#last && this.#last.lfs !== lfs.files)) await this.#serveRef(id, true);
+    const { fault } = this.#seen!;
+    if (this.#last) await this.#clone.markServed(fault ? this.#last.commit : id);
+    if (fault) throw new CatalogError('unavailable', fault);
   }
 
-  /** A source whose folder is gone keeps what the folder last held, on a fresh replica as on a running one. */
-  async #serveRef(id: string): Promise<void> {
-    const isServed = await this.#serveCommit(id);
-    this.#servedId = isServed ? id : undefined;
-    // Whoever asked for this commit is about to read from it. After a poll, the processes would only sit there.
-    if (!this.isAwaited) this.#clone.objects.rest();
-    if (isServed) return;
-
-    const { path } = this.#options;
-    const beforeRemoval = await beforeLastChange(this.#clone.git, id, path);
-    if (beforeRemoval && beforeRemoval !== this.#last?.commit) await this.#serveCommit(beforeRemoval);
-    throw new CatalogError(
-      'unavailable',
-      `Commit ${id.slice(0, 12)} has no folder "${path}". Check the source's path.`,
-    );
-  }
-
-  /** `id` may be a tag's. False if the commit lacks the source's folder. */
-  async #serveCommit(id: string): Promise<boolean> {
-    const { objects } = this.#clone;
+  /** Serves what a ref leads to or, if that is at fault, an earlier commit, on a fresh replica as on a running one. */
+  async #serveRef(id: string, mayDownload: boolean): Promise<void> {
+    const { objects, git } = this.#clone;
     const { path, remote } = this.#options;
-    const scanHead = async () => {
-      const commit = await objects.commitOf(id);
-      if (!commit) throw new CatalogError('unavailable', `The ref "${remote.ref}" does not lead to a commit.`);
-      const { notUtf8 } = this.#lastGood;
-      return scanCommit(objects, commit, { ...this.#finder, path, previous: this.#last, notUtf8, signal: this.signal });
-    };
-    const claim = { signal: this.signal, isUrgent: () => this.isAwaited };
-    const scan = await LOCAL_WORK.inTurn(claim, () => objects.whileScanning(scanHead));
-    if (!scan) return false;
-    const scanned = { ...scan, past: this.#history.before(scan.commit, scan.base) };
+    this.#seen = undefined;
+    let commit = await objects.commitOf(id);
+    if (!commit) throw new CatalogError('unavailable', `The ref "${remote.ref}" does not lead to a commit.`);
+    const fault = await this.#serveCommit(commit, mayDownload);
+    // A folder that is gone keeps what it last held. Past a limit, each try is costly, and what is served will do.
+    const tries = !fault ? 0 : !this.#last ? MAX_LOOK_BACK : fault.isFolderGone ? 1 : 0;
+    for (let count = 0; count < tries; count++) {
+      commit = await beforeLastChange(git, commit, path);
+      if (!commit || !(await this.#serveCommit(commit, mayDownload))) break;
+    }
+    this.#seen = { id, fault: fault?.message };
+    // Whoever asked for this commit is about to read from it. After a poll, the processes would only sit there.
+    if (!this.isAwaited) objects.rest();
+  }
+
+  /** Gives the commit's own fault, if it has one. Throws for a fault that may pass. */
+  async #serveCommit(commit: string, mayDownload: boolean): Promise<Fault | undefined> {
+    const name = `Commit ${commit.slice(0, 12)}`;
     try {
-      if (!scanned.isWhole) throw objects.lost();
-      await this.#oneAtATime(() => this.#serveWhole(scanned));
+      const scanned = await this.#scanWithLfs(commit, mayDownload);
+      if (!scanned)
+        return {
+          message: `${name} has no folder "${this.#options.path}". Check the source's path.`,
+          isFolderGone: true,
+        };
+      try {
+        if (!scanned.isWhole) throw this.#clone.objects.lost();
+        await this.#serving.add(() => this.#serveWhole(scanned));
+      } catch (error) {
+        if (error instanceof ChangedError) this.#heldBack = () => this.serve(remainsOf(scanned));
+        throw error;
+      }
+      return undefined;
     } catch (error) {
-      if (error instanceof ChangedError && !this.content) this.#damaged = scanned;
+      if (error instanceof SourceLimitError) return { message: `${name} is not served. ${error.message}` };
       throw error;
     }
-    return true;
+  }
+
+  /** Scans a commit and gets its LFS files. A download can change what a scan finds, and so can a file that is withheld. */
+  async #scanWithLfs(commit: string, mayDownload: boolean): Promise<Scanned | undefined> {
+    const { lfs } = this.#clone;
+    for (;;) {
+      const scanned = await this.#scan(commit);
+      if (!scanned?.isWhole) return scanned;
+      try {
+        await lfs.provide(scanned.pointers, mayDownload);
+      } catch (error) {
+        if (this.content) throw error;
+        lfs.withholdMissing(scanned.pointers, NOT_DOWNLOADED);
+        const remains = await this.#scan(commit);
+        this.#heldBack = () => this.#serveWhole(remains!);
+        throw error;
+      }
+      if (scanned.lfs === lfs.files && !scanned.lacksDownloads) return scanned;
+    }
+  }
+
+  async #scan(commit: string): Promise<Scanned | undefined> {
+    const { notUtf8 } = this.#lastGood;
+    const options = { ...this.#finder, path: this.#options.path, previous: this.#last, notUtf8, signal: this.signal };
+    const turn = { signal: this.signal, priority: this.isAwaited ? URGENT : 0 };
+    const scan = await workInTurn(turn, () =>
+      this.#clone.objects.whileScanning(() => scanCommit(this.#clone, commit, options)),
+    );
+    // The old versions that a history keeps withhold what was withheld when they were opened.
+    if (scan && this.#last && scan.lfs !== this.#last.lfs) this.#history = new History(this.#clone, this.#finder);
+    return scan && { ...scan, past: this.#history.before(scan.commit, scan.base) };
   }
 
   async #serveWhole(scanned: Scanned): Promise<void> {
-    await this.serve(contentOf(scanned, await this.#lastGood.replaceIn(scanned.scan.skills, scanned.past)));
+    const content = contentOf(scanned, await this.#lastGood.replaceIn(scanned.scan.skills, scanned.past));
+    await this.serve(Object.assign(content, { lfsVariants }));
     this.#last = scanned;
   }
 
-  /** A stand-in for one commit must not be served after the next. */
-  #oneAtATime<Result>(work: () => Promise<Result>): Promise<Result> {
-    return (this.#serving = this.#serving.then(work, work));
+  async #serveHeldBack(): Promise<void> {
+    const serve = this.#heldBack;
+    this.#heldBack = undefined;
+    if (serve) await this.#serving.add(async () => (this.content ? undefined : serve())).catch(() => undefined);
   }
+}
+
+/** The commit before the one that last touched a folder. */
+async function beforeLastChange(git: Git, head: string, path: string): Promise<string | undefined> {
+  const pathspec = path ? [`:(literal)${path}`] : [];
+  const line = await git.run(['rev-list', '-1', '--first-parent', head, '--', ...pathspec]);
+  return line
+    ? (await git.run(['rev-list', '-1', '--first-parent', '--skip=1', line.trim()])).trim() || undefined
+    : undefined;
 }

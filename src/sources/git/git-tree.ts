@@ -9,6 +9,9 @@ import {
   type TreeEntry,
   type TreeFile,
 } from '../../skill/tree.js';
+import { LfsFile } from './lfs/lfs-file.js';
+import { mayBePointer, parsePointer, type Pointer } from './lfs/pointer.js';
+import type { LfsFiles } from './lfs/store.js';
 import type { Objects } from './objects.js';
 import type { Entries, GitEntry } from './tree-object.js';
 
@@ -16,7 +19,19 @@ import type { Entries, GitEntry } from './tree-object.js';
 const MAX_LINK_HOPS = 40;
 const MAX_LINK_BYTES = 4096;
 
-export type ObjectReader = Pick<Objects, 'read' | 'readTree' | 'sizeOf' | 'stream'>;
+export interface ObjectReader extends Pick<Objects, 'read' | 'readTree' | 'sizeOf' | 'stream'> {
+  /** Without it, a pointer is given as the file that it is. */
+  lfs?: LfsFiles;
+  /** Hears of each LFS file that is opened. */
+  onPointer?: (pointer: Pointer) => void;
+}
+
+interface Placement {
+  /** The tree's path in its repository, which a link may climb out of and back into. */
+  mount?: string;
+  /** Links outside this folder of the tree are not followed, since a partial clone lacks them. */
+  base?: string;
+}
 
 class GitFile implements TreeFile {
   readonly settled = true;
@@ -36,36 +51,46 @@ class GitFile implements TreeFile {
   }
 }
 
-const opener = (objects: ObjectReader, id: string, mount: string) => () => new GitTree(objects, id, mount);
+const opener = (objects: ObjectReader, id: string, mount: string) => () => new GitTree(objects, id, { mount });
 
 /** A git tree, read straight from the repository. Its links are followed here and never reach the disk. */
 export class GitTree implements Tree {
   readonly parallelism = 128;
-  readonly #folders = new Map<string, Promise<Entries>>();
+  readonly #byPath = new Map<string, Promise<Entries>>();
+  /** A small commit can repeat one folder very many times. */
+  readonly #byId = new Map<string, Promise<Entries>>();
+  readonly #mount: string;
+  readonly #base: string;
 
-  /** `mount` is the tree's path in its repository, which a link may climb out of and back into. */
   constructor(
     private readonly objects: ObjectReader,
     private readonly id: string,
-    private readonly mount = '',
-  ) {}
+    { mount = '', base = '' }: Placement = {},
+  ) {
+    [this.#mount, this.#base] = [mount, base];
+  }
 
   async list(folder: string): Promise<TreeEntry[]> {
     return [...(await this.#entries(folder)).values()];
   }
 
   async file(path: string): Promise<TreeFile> {
-    const id = await this.idOf(path);
-    return new GitFile(this.objects, id, await this.objects.sizeOf(id));
+    const { lfs, onPointer } = this.objects;
+    const id = await this.#objectAt(path);
+    const blob = new GitFile(this.objects, id, await this.objects.sizeOf(id));
+    const pointer = lfs && mayBePointer(blob.size) && parsePointer(await blob.read());
+    if (!pointer) return blob;
+    onPointer?.(pointer);
+    return new LfsFile(lfs, pointer, blob);
   }
 
   async detach(folder: string): Promise<() => Tree> {
-    return opener(this.objects, await this.idOf(folder), [this.mount, folder].filter(Boolean).join('/'));
+    return opener(this.objects, await this.#objectAt(folder), [this.#mount, folder].filter(Boolean).join('/'));
   }
 
   /** Works for any path, with links in any of its segments. */
   async resolve(link: string): Promise<LinkTarget> {
-    const at = this.mount === '' ? [] : this.mount.split('/');
+    const at = this.#mount === '' ? [] : this.#mount.split('/');
     const ahead = link.split('/').reverse();
     let kind: Exclude<TreeEntry['kind'], 'link'> = 'folder';
     for (let hops = 0, part = ahead.pop(); part !== undefined; part = ahead.pop()) {
@@ -76,7 +101,7 @@ export class GitTree implements Tree {
         continue;
       }
       at.push(part);
-      const path = pathWithin(this.mount, at.join('/'));
+      const path = pathWithin(this.#mount, at.join('/'));
       if (!path) continue;
       const entry = await this.#entry(path);
       if (!entry) return { kind: 'dangling' };
@@ -84,17 +109,22 @@ export class GitTree implements Tree {
         kind = entry.kind;
         continue;
       }
+      if (pathWithin(this.#base, path) === undefined) return { kind: 'outside', isFile: false };
       if (++hops > MAX_LINK_HOPS || (await this.objects.sizeOf(entry.id)) > MAX_LINK_BYTES) return { kind: 'dangling' };
       const target = (await this.objects.read(entry.id)).toString();
       if (target.startsWith('/')) return { kind: 'outside', isFile: false };
       at.pop();
       ahead.push(...target.split('/').reverse());
     }
-    const path = pathWithin(this.mount, at.join('/'));
+    const path = pathWithin(this.#mount, at.join('/'));
     return path === undefined ? { kind: 'outside', isFile: false } : { kind, path };
   }
 
   async idOf(path: string): Promise<string> {
+    return (await this.#objectAt(path)) + (this.objects.lfs?.stamp ?? '');
+  }
+
+  async #objectAt(path: string): Promise<string> {
     return path === '' ? this.id : (await this.#entry(path))!.id;
   }
 
@@ -103,10 +133,13 @@ export class GitTree implements Tree {
   }
 
   #entries(folder: string): Promise<Entries> {
-    let entries = this.#folders.get(folder);
+    let entries = this.#byPath.get(folder);
     if (!entries) {
-      entries = this.idOf(folder).then((id) => this.objects.readTree(id));
-      this.#folders.set(folder, entries);
+      entries = this.#objectAt(folder).then((id) => {
+        if (!this.#byId.has(id)) this.#byId.set(id, this.objects.readTree(id));
+        return this.#byId.get(id)!;
+      });
+      this.#byPath.set(folder, entries);
     }
     return entries;
   }

@@ -62,6 +62,16 @@ export class Objects {
     return Readable.from([(await this.read(id)).subarray(range.start, range.end + 1)], { objectMode: false });
   }
 
+  /** What a tree reads through. */
+  reader(): Pick<Objects, 'read' | 'readTree' | 'sizeOf' | 'stream'> {
+    return {
+      read: (id) => this.read(id),
+      readTree: (id) => this.readTree(id),
+      sizeOf: (id) => this.sizeOf(id),
+      stream: (id, size, range) => this.stream(id, size, range),
+    };
+  }
+
   /** Ends the processes once they have answered. The next read starts new ones. */
   rest(): void {
     this.#checks.finish();

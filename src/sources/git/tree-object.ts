@@ -1,8 +1,12 @@
 import { CatalogError } from '../../contract/errors.js';
+import { MIB, SourceLimitError } from '../../skill/limits.js';
 import type { TreeEntry } from '../../skill/tree.js';
 
 export type GitEntry = Required<TreeEntry>;
 export type Entries = Map<string, GitEntry>;
+
+/** About 200,000 entries. */
+const MAX_TREE_BYTES = 8 * MIB;
 
 const KIND_BY_MODE: Record<string, TreeEntry['kind']> = {
   '40000': 'folder',
@@ -11,8 +15,10 @@ const KIND_BY_MODE: Record<string, TreeEntry['kind']> = {
   '160000': 'submodule',
 };
 
-/** A tree object is a run of `<mode> <name>\0<id>`, with the id in binary. */
+/** Reads a tree object, which is a run of `<mode> <name>\0<id>`, with the id in binary. */
 export function parseTree(bytes: Buffer, idBytes: number): Entries {
+  if (bytes.length > MAX_TREE_BYTES)
+    throw new SourceLimitError('The list of one folder is over the limit of 8 MiB in git. Split that folder.');
   const entries: Entries = new Map();
   for (let at = 0; at < bytes.length;) {
     const space = bytes.indexOf(0x20, at);

@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
-import { DEV_NULL } from '../../git/environment.js';
-import { Git } from '../../git/process.js';
+import { DEV_NULL } from '../../../git/environment.js';
+import { Git } from '../../../git/process.js';
 
 const FRESH_MS = 60_000;
 const READ_LIMIT_MS = 10_000;
@@ -9,7 +9,7 @@ const REACHES_REMOTE =
   /^(http\.|url\..*\.insteadof$|core\.(sshcommand|gitproxy)$|ssh\.variant$|protocol\.(?!ext\.)(.*\.)?allow$)/;
 const SIGNS_IN = /^credential\.(?!(.*\.)?interactive$)/;
 
-type Setting = [key: string, value: string];
+export type Setting = [key: string, value: string];
 
 /** What a fetch takes over from the user's git config. Nothing else of it reaches any run of git. */
 export interface UserConfig {
