@@ -2,7 +2,7 @@ import { CatalogError } from '../../contract/errors.js';
 import { MIB, SourceLimitError } from '../../skill/limits.js';
 import type { TreeEntry } from '../../skill/tree.js';
 
-export type GitEntry = Required<TreeEntry>;
+export type GitEntry = TreeEntry & { id: string };
 export type Entries = Map<string, GitEntry>;
 
 /** About 200,000 entries. */
