@@ -4,9 +4,10 @@ import type { SkillReader } from '../contract/reader.js';
 import { checked, scopeQuerySchema } from '../contract/requests.js';
 import type { Scope } from '../contract/scope.js';
 import { adviceOn } from '../tools/advice.js';
+import type { Conversation } from '../tools/conversation.js';
 import type { Pins } from '../tools/pins.js';
 import { AGENT_TOOLS } from '../tools/tools.js';
-import type { SkillClient } from './client.js';
+import type { CatalogClient, SkillClient } from './client.js';
 
 export interface SkillTool {
   name: string;
@@ -35,19 +36,25 @@ function asOwn(error: unknown): never {
   throw new CatalogError(foreign.code, foreign.message, foreign);
 }
 
-function narrowed(client: SkillClient, scope: Scope, signal: AbortSignal | undefined): SkillReader {
+function narrowed(
+  client: Parameters<typeof skillTools>[0],
+  scope: Scope,
+  signal: AbortSignal | undefined,
+): Pick<Conversation, 'reader' | 'menu'> {
   function within<Options extends Scope>(options: Options | undefined) {
     const source = options?.source ?? scope.source;
     if (source !== (scope.source ?? source))
       throw new CatalogError('source_not_found', `Only the source "${scope.source}" is served here.`);
     return { ...options, source, collection: scope.collection, signal };
   }
-  return {
+  const reader: SkillReader = {
     discover: async (options) => client.discover(within(options)).catch(asOwn),
     search: async (query, options) => client.search(query, within(options)).catch(asOwn),
     activate: async (name, pin) => client.activate(name, within(pin)).catch(asOwn),
     readResource: async (name, path, pin) => client.readResource(name, path, within(pin)).catch(asOwn),
   };
+  const menu: Conversation['menu'] = client.menu && (async (options) => client.menu!(within(options)).catch(asOwn));
+  return { reader, menu };
 }
 
 /**
@@ -55,7 +62,7 @@ function narrowed(client: SkillClient, scope: Scope, signal: AbortSignal | undef
  * remembers the revision of each skill that was activated, and reads that skill's files at it.
  */
 export function skillTools(
-  client: SkillClient & { readonly baseUrl?: string },
+  client: SkillClient & Partial<Pick<CatalogClient, 'baseUrl' | 'menu'>>,
   { collection, source, pins, onActivate }: SkillToolOptions = {},
 ): SkillTool[] {
   const scope = checked(scopeQuerySchema, { collection, source });
@@ -73,7 +80,7 @@ export function skillTools(
     inputSchema: structuredClone(tool.inputSchema),
     async execute(input, { abortSignal: signal } = {}) {
       try {
-        return await tool.run(input, { ...conversation, reader: narrowed(client, scope, signal), signal });
+        return await tool.run(input, { ...conversation, ...narrowed(client, scope, signal), signal });
       } catch (error) {
         if (error instanceof CatalogError) return adviceOn(error);
         throw error;
