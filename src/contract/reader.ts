@@ -3,7 +3,8 @@ import type { Activation, SkillSummary } from './api.js';
 import type { Scope } from './scope.js';
 
 export interface DiscoverOptions extends Scope {
-  include?: 'frontmatter' | 'revision' | 'frontmatter,revision' | 'revision,frontmatter';
+  /** Any of `frontmatter`, `revision`, `links` and `examples`, with commas between them. */
+  include?: string;
 }
 
 export interface SearchOptions extends Scope {
