@@ -1,5 +1,5 @@
 // OAuth packs these into one string, while the name of a group may itself hold a space.
-const SPACED_CLAIMS = ['scope', 'scp'];
+export const SCOPE_CLAIMS = ['scope', 'scp'];
 
 /**
  * A dot is either part of a name or a step down, at any level: Keycloak puts a client's roles at
@@ -17,7 +17,7 @@ function claimAt(claims: unknown, path: string): unknown {
 /** What a claim holds, whether that is one value, a list or a string of scopes. */
 export function valuesOf(claims: object, path: string): unknown[] {
   const values = [claimAt(claims, path)].flat();
-  if (!SPACED_CLAIMS.includes(path)) return values;
+  if (!SCOPE_CLAIMS.includes(path)) return values;
   return values.flatMap((value) => (typeof value === 'string' ? value.split(' ') : value));
 }
 
@@ -26,4 +26,10 @@ export function holdsOneOf(claims: object, path: string, wanted: readonly string
   return valuesOf(claims, path).some(
     (value) => ['string', 'number', 'boolean'].includes(typeof value) && wanted.includes(String(value)),
   );
+}
+
+/** Past 200 groups, Entra ID leaves the claim out, and names it in `_claim_names` or sends `hasgroups`. */
+export function groupsDidNotFit(claims: object, path: string): boolean {
+  if (claimAt(claims, path) != null) return false;
+  return claimAt(claims, `_claim_names.${path}`) != null || (path === 'groups' && holdsOneOf(claims, 'hasgroups', ['true']));
 }

@@ -1,7 +1,7 @@
 import { hash, randomBytes } from 'node:crypto';
-import type { AccessSettings } from '../config/schema.js';
+import { DAY_MS, type AccessSettings } from '../config/access-schema.js';
 
-const WARN_AHEAD_MS = 14 * 86_400_000;
+const WARN_AHEAD_MS = 14 * DAY_MS;
 
 /** The prefix lets secret scanners recognise a key. */
 export function makeKey(): string {

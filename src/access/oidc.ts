@@ -1,7 +1,7 @@
 import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
 import type { IssuerSettings } from '../config/schema.js';
 import { CatalogError } from '../contract/errors.js';
-import { holdsOneOf, valuesOf } from './claims.js';
+import { groupsDidNotFit, holdsOneOf, SCOPE_CLAIMS, valuesOf } from './claims.js';
 import { providerKeys } from './provider-keys.js';
 
 const VERIFY_OPTIONS = {
@@ -14,6 +14,13 @@ export interface TokenHolder {
   issuer: string;
   subject: string;
   groups: string[];
+}
+
+/** A good token that lacks only a scope. Its holder can sign in again, and ask for `scopes`. */
+export class MissingScope extends CatalogError {
+  constructor(readonly scopes: readonly string[]) {
+    super('insufficient_scope', `The token lacks a scope. Ask for one with: ${scopes.join(' ')}`);
+  }
 }
 
 const whereKeysAre = ({ issuer, jwksUri }: IssuerSettings) => `${issuer} ${jwksUri}`;
@@ -33,6 +40,31 @@ function isForUs({ aud }: JWTPayload, { audience, requiredClaims }: IssuerSettin
   return (audience !== undefined && named.includes(audience)) || ownUrls().some((url) => named.includes(url));
 }
 
+/** A token with no `kid` may fit several of the provider's keys, and is tried against each. */
+async function verifiedClaims(token: string, findKey: JWTVerifyGetKey, issuer: string): Promise<JWTPayload> {
+  const options = { ...VERIFY_OPTIONS, issuer };
+  try {
+    return (await jwtVerify(token, findKey, options)).payload;
+  } catch (error) {
+    if (!(error instanceof errors.JWKSMultipleMatchingKeys)) throw error;
+    for await (const key of error) {
+      const verified = await jwtVerify(token, key, options).catch((failure: unknown) => {
+        if (!(failure instanceof errors.JWSSignatureVerificationFailed)) throw failure;
+      });
+      if (verified) return verified.payload;
+    }
+    throw error;
+  }
+}
+
+function checkClaims(claims: JWTPayload, { requiredClaims, scopes }: IssuerSettings): void {
+  const unmet = Object.keys(requiredClaims).filter((claim) => !holdsOneOf(claims, claim, requiredClaims[claim]!));
+  const other = unmet.find((claim) => !SCOPE_CLAIMS.includes(claim));
+  if (other !== undefined) throw claimRefusal(other);
+  // Entra ID is asked for a scope by a longer name than the token then holds, and `scopes` has that name.
+  if (unmet.length > 0) throw new MissingScope(scopes.length > 0 ? scopes : requiredClaims[unmet[0]!]!.slice(0, 1));
+}
+
 export class TokenVerifier {
   readonly #keys = new Map<string, JWTVerifyGetKey>();
 
@@ -49,24 +81,26 @@ export class TokenVerifier {
   }
 
   /**
-   * Throws `unauthorized` for a bad token, and `unavailable` for one that the provider is needed to check.
+   * Throws `unauthorized` for a bad token, `insufficient_scope` or `forbidden` for a good one that says too little, and
+   * `unavailable` for one that the provider is needed to check.
    * `ownUrls` are the audiences that name the requested resource itself.
    */
   async verify(token: string, ownUrls: () => string[]): Promise<TokenHolder> {
-    let refusal: CatalogError | undefined;
+    const refusals: CatalogError[] = [];
     for (const settings of this.#entriesFor(token)) {
-      try {
-        return await this.#verifyAs(settings, token, ownUrls);
-      } catch (error) {
-        if (refusal?.code !== 'unavailable') refusal = asRefusal(error);
-      }
+      const claims = await this.#verifyAs(settings, token, ownUrls).catch(
+        (error: unknown) => void refusals.push(asRefusal(error)),
+      );
+      if (!claims) continue;
+      const subject = [claims.sub, claims.client_id, claims.azp].find((claim) => typeof claim === 'string');
+      return { issuer: settings.issuer, subject: subject ?? 'token', groups: this.#groupsIn(claims, settings) };
     }
-    throw refusal ?? claimRefusal('iss');
+    throw refusals.find(({ code }) => code !== 'unauthorized') ?? refusals.at(-1) ?? claimRefusal('iss');
   }
 
   /** Only the issuer that a token names is asked, so that one that is down holds up no other. */
   #entriesFor(token: string): readonly IssuerSettings[] {
-    // A lone issuer is asked whatever the token says, which lets the log tell of a slip in its URL.
+    // A lone issuer is asked whatever the token says, which lets the log tell of a typo in its URL.
     if (this.issuers.length === 1) return this.issuers;
     try {
       const { iss } = decodeJwt(token);
@@ -76,18 +110,21 @@ export class TokenVerifier {
     }
   }
 
-  async #verifyAs(settings: IssuerSettings, token: string, ownUrls: () => string[]): Promise<TokenHolder> {
-    const { issuer, requiredClaims } = settings;
-    const { payload } = await jwtVerify(token, this.#keys.get(whereKeysAre(settings))!, { ...VERIFY_OPTIONS, issuer });
-    if (!isForUs(payload, settings, ownUrls)) throw claimRefusal('aud');
-    for (const [claim, wanted] of Object.entries(requiredClaims))
-      if (!holdsOneOf(payload, claim, wanted)) throw claimRefusal(claim);
-    const subject = [payload.sub, payload.client_id, payload.azp].find((claim) => typeof claim === 'string');
-    return { issuer, subject: subject ?? 'token', groups: this.#groupsIn(payload, settings) };
+  async #verifyAs(settings: IssuerSettings, token: string, ownUrls: () => string[]): Promise<JWTPayload> {
+    const claims = await verifiedClaims(token, this.#keys.get(whereKeysAre(settings))!, settings.issuer);
+    if (!isForUs(claims, settings, ownUrls)) throw claimRefusal('aud');
+    checkClaims(claims, settings);
+    return claims;
   }
 
   /** A group's name belongs to the issuer with the longest prefix that starts it, and no other can claim it. */
   #groupsIn(payload: JWTPayload, { groupsClaim, groupPrefix: own = '' }: IssuerSettings): string[] {
+    // Taken for "no groups", it would get an empty catalog, and an editor would delete every skill.
+    if (groupsDidNotFit(payload, groupsClaim))
+      throw new CatalogError(
+        'forbidden',
+        'The token says that its groups did not fit in it, so your access cannot be worked out. Have the identity provider send app roles, or only the groups that are assigned to this application.',
+      );
     const isForeign = (group: string) =>
       this.issuers.some(({ groupPrefix = '' }) => groupPrefix.length > own.length && group.startsWith(groupPrefix));
     return valuesOf(payload, groupsClaim)

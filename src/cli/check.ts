@@ -4,7 +4,7 @@ import { whyUnsafeToListen } from '../access/loopback.js';
 import { Catalog } from '../catalog/catalog.js';
 import type { Generation } from '../catalog/generation.js';
 import { unknownRevisions, unmatchedEntries } from '../catalog/unmatched.js';
-import { readConfigFile } from '../config/file.js';
+import { isEmpty, readConfigFile } from '../config/file.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
 import type { Config } from '../config/schema.js';
 import { UsageError } from '../config/usage-error.js';
@@ -73,10 +73,10 @@ async function tryOut(config: Config): Promise<Finding[]> {
 async function findingsOf(sources: string[], flags: Flags): Promise<Finding[]> {
   try {
     const file = configFileOf(flags, process.env);
+    const written = file === undefined ? undefined : readConfigFile(file, process.env);
     // A start would serve ./skills, and a reload would refuse it.
-    if (file !== undefined && Object.keys(readConfigFile(file)).length === 0)
-      return all('error', [`${file}: the config file is empty`]);
-    return await tryOut(resolveConfig(sources, flags, process.env));
+    if (written && isEmpty(written)) return all('error', [`${file}: the config file is empty`]);
+    return await tryOut(resolveConfig(sources, flags, process.env, written));
   } catch (error) {
     // Here a bad config is a finding, and no misuse of the command.
     if (error instanceof UsageError) return all('error', [error.message]);

@@ -3,9 +3,10 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
 import { whyUnsafeToListen } from '../access/loopback.js';
+import type { Settings } from '../config/file.js';
 import type { Config } from '../config/schema.js';
 import { messageOf } from '../contract/errors.js';
-import { digestOfFile, LiveConfig } from '../service/live-config.js';
+import { LiveConfig } from '../service/live-config.js';
 import { Service } from '../service/service.js';
 import { keepHeapSmall } from './heap.js';
 import { openLog } from './log.js';
@@ -53,22 +54,20 @@ async function loadAndAnnounce(service: Service, url: string, log: Logger): Prom
 /** Serves until a signal asks it to stop. */
 export async function serve(sources: string[], flags: Flags): Promise<void> {
   const file = configFileOf(flags, process.env);
-  // Taken before the file is read, so that a change in between counts as one.
-  const digest = file === undefined ? null : digestOfFile(file);
-  const resolve = () => resolveConfig(sources, flags, process.env);
-  const config = resolve();
+  const resolve = (written?: Settings) => resolveConfig(sources, flags, process.env, written);
+  const live = file === undefined ? undefined : new LiveConfig(file, process.env, resolve);
+  const config = live?.first.config ?? resolve();
   const danger = whyUnsafeToListen(config);
   if (danger !== undefined) throw new UsageError(danger);
   keepHeapSmall();
   // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
   const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { log, flush } = await openLog(config.logLevel, process.stdout);
-  const live = file === undefined ? undefined : new LiveConfig(file, resolve);
-  if (live?.wasEmptyAtStart) log.warn({ file }, 'The config file is empty, so the defaults apply');
+  if (live?.first.isEmpty) log.warn({ file }, 'The config file is empty, so the defaults apply');
   process.on('SIGHUP', () => (live ? live.reload() : log.warn({}, 'There is no config file to read again')));
 
   const host = { log, environment: process.env, isLive: true, onCloneProgress: showCloneProgress };
-  const service = await Service.start(config, host, digest);
+  const service = await Service.start(config, host, live?.first.digest);
   const { app } = service.http;
   const url = await listen(app.server, config).catch(async (error: unknown) => {
     await service.close(0);
@@ -77,7 +76,7 @@ export async function serve(sources: string[], flags: Flags): Promise<void> {
   app.server.on('error', (error) => log.warn({ error: error.message }, 'A connection could not be accepted'));
 
   const following = new AbortController();
-  void live?.follow(service, digest, following.signal);
+  void live?.follow(service, following.signal);
   const signal = await Promise.race([stopping, loadAndAnnounce(service, url, log).then(() => stopping)]);
   log.info({ signal }, 'Shutting down');
   following.abort();

@@ -2,7 +2,15 @@ import { z } from 'zod';
 import { httpUrl, sha256Schema } from '../contract/requests.js';
 import { areDistinct, filled, list, section, skillPattern, switchSchema } from './values.js';
 
-const DAY_MS = 86_400_000;
+export const DAY_MS = 86_400_000;
+// Anyone can open an account at these, and get a token for an audience of their choice.
+const OPEN_ISSUERS = [
+  'https://token.actions.githubusercontent.com',
+  'https://gitlab.com',
+  'https://accounts.google.com',
+  'https://agent.buildkite.com',
+  'https://app.terraform.io',
+];
 const EXPIRY_RULE = 'must be a date, as 2030-01-31, or a time with its zone, as 2030-01-31T18:00:00Z or …+01:00';
 
 const isDate = (text: string) => z.iso.date().safeParse(text).success;
@@ -51,7 +59,19 @@ const issuerSchema = section({
 }).refine(
   ({ audience, requiredClaims }) => audience !== undefined || Object.hasOwn(requiredClaims, 'client_id'),
   'needs an audience, or a client_id under requiredClaims. Otherwise a token for any other service would do',
-);
+).superRefine(({ issuer, requiredClaims }, context) => {
+  if (OPEN_ISSUERS.includes(issuer.toLowerCase().replace(/\/$/, '')) && Object.keys(requiredClaims).length === 0)
+    context.addIssue(`any stranger can get a token from ${issuer}. Admit only yours with requiredClaims`);
+});
+
+function refuseSharedGroups(issuers: IssuerSettings[], context: z.RefinementCtx): void {
+  const unprefixed = issuers.filter(({ groupPrefix }) => !groupPrefix);
+  const sharing = [...new Set(unprefixed.map(({ issuer }) => issuer))];
+  if (sharing.length > 1 && unprefixed.some(({ groupPrefix }) => groupPrefix === undefined))
+    context.addIssue(
+      `${sharing.join(' and ')} share the names of groups, so each can put a caller in the other’s. Give all but one a groupPrefix, or each groupPrefix: '' if that is meant`,
+    );
+}
 
 const ruleSchema = section({
   groups: list(filled).refine((groups) => groups.length > 0, 'needs at least one group'),
@@ -65,6 +85,7 @@ export const accessSchema = section({
     .refine((keys) => areDistinct(keys.map(({ sha256 }) => sha256)), 'two keys have the same sha256')
     .default([]),
   oidc: list(issuerSchema)
+    .superRefine(refuseSharedGroups)
     .transform((issuers) => (issuers.length > 0 ? issuers : undefined))
     .optional(),
   rules: list(ruleSchema).default([]),

@@ -33,7 +33,7 @@ export function describeIssue({ path, message }: Issue, settings: unknown): stri
   return [z.core.toDotPath(written), unfilled ?? message].filter(Boolean).join(': ');
 }
 
-function slipIn(key: 'dir' | 'git' | 'ref' | 'path', value: string | undefined): string | undefined {
+function mistakeIn(key: 'dir' | 'git' | 'ref' | 'path', value: string | undefined): string | undefined {
   if (value === undefined || existsSync(value)) return undefined;
   if (key === 'git' && /:\/\/[^/]*#/.test(value)) return 'has a "#" in its password. Write it as %23, or use tokenEnv';
   if (key === 'git' && !value.includes(':') && /\/(?:github\.com|gitlab\.com|bitbucket\.org)\//.test(value))
@@ -45,16 +45,16 @@ function slipIn(key: 'dir' | 'git' | 'ref' | 'path', value: string | undefined):
   return describeUnfilled(value);
 }
 
-function slipsInSource(source: SourceSettings, index: number): Issue[] {
+function mistakesInSource(source: SourceSettings, index: number): Issue[] {
   return (['dir', 'git', 'ref', 'path'] as const).flatMap((key) => {
-    const message = slipIn(key, source[key]);
+    const message = mistakeIn(key, source[key]);
     return message ? { path: ['sources', index, key], message } : [];
   });
 }
 
 /** Values that the schema takes, but with which the service could never be ready, and would not say why. */
-export function slipsIn({ host, sources }: Config): Issue[] {
+export function mistakesIn({ host, sources }: Config): Issue[] {
   const message = describeUnfilled(host);
-  const inSources = sources.flatMap((source, index) => (source.optional ? [] : slipsInSource(source, index)));
+  const inSources = sources.flatMap((source, index) => (source.optional ? [] : mistakesInSource(source, index)));
   return message ? [{ path: ['host'], message }, ...inSources] : inSources;
 }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { toName } from '../contract/names.js';
-import { describeIssue, describeType, slipsIn } from './faults.js';
-import { readConfigFile, sourcesIn, type Settings } from './file.js';
+import { describeIssue, describeType, mistakesIn } from './faults.js';
+import { isEmpty, readConfigFile, sourcesIn, type Settings } from './file.js';
 import { isGitUrl, readGitAddress, repositoryName } from './git-address.js';
 import { configSchema, type Config, type SourceSettings } from './schema.js';
 import { UsageError } from './usage-error.js';
@@ -22,6 +22,7 @@ const VARIABLES = {
 
 const SOURCE_FLAGS = ['include', 'exclude', 'share', 'nested'] as const;
 const DEFAULT_SOURCE = './skills';
+const MAX_FAULTS_TOLD = 20;
 
 export type Flags = Partial<Record<keyof typeof VARIABLES, string | boolean>> &
   Partial<Pick<SourceSettings, (typeof SOURCE_FLAGS)[number]>> & { config?: string };
@@ -51,18 +52,22 @@ function sourcesFromArguments(args: readonly string[]): Settings[] {
 
 function whyNoSource(file: string | undefined, written: Settings): string {
   if (file === undefined) return 'There is no folder ./skills. Name the folder of your skills, or "." for this one.';
-  const lack = Object.keys(written).length === 0 ? 'is empty' : 'has no sources';
+  const lack = isEmpty(written) ? 'is empty' : 'has no sources';
   return `${file}: the config file ${lack}, and there is no folder ./skills. List your folders or repositories under "sources".`;
 }
 
-/** A flag beats a variable, which beats the file. An error names whichever of them gave the bad value. */
+/**
+ * A flag beats a variable, which beats the file. An error names whichever of them gave the bad value.
+ * `alreadyRead` is the file's settings, from a caller that has them.
+ */
 export function resolveConfig(
   sourceArguments: readonly string[],
   flags: Flags,
   environment: NodeJS.ProcessEnv,
+  alreadyRead?: Settings,
 ): Config {
   const file = configFileOf(flags, environment);
-  const written = file === undefined ? {} : readConfigFile(file, environment);
+  const written = alreadyRead ?? (file === undefined ? {} : readConfigFile(file, environment));
   const settings = { ...written };
   const origins = new Map<PropertyKey | undefined, string>();
 
@@ -87,7 +92,7 @@ export function resolveConfig(
   const originOf = ([key, , sourceKey]: PropertyKey[]) =>
     origins.get(`${String(key)}.${String(sourceKey)}`) ?? origins.get(key);
   const { data: config, error } = configSchema.safeParse(settings, { error: describeType });
-  const faults = (config ? slipsIn(config) : error.issues).map((issue) => {
+  const faults = (config ? mistakesIn(config) : error.issues).slice(0, MAX_FAULTS_TOLD).map((issue) => {
     const origin = originOf(issue.path);
     return origin ? `${origin}: ${issue.message}` : `${file}: ${describeIssue(issue, settings)}`;
   });

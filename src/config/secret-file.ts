@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import type { SourceSettings } from './source-schema.js';
 
 /**
  * The secret that a file holds now, without the line feed that usually ends it. Undefined if the file is missing,
@@ -10,4 +11,10 @@ export function readSecretFile(path: string): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** The secret that a source's webhook has now, if it has one. */
+export function webhookSecretOf(source: SourceSettings, environment: NodeJS.ProcessEnv): string | undefined {
+  if (source.webhookSecretFile !== undefined) return readSecretFile(source.webhookSecretFile);
+  return (source.webhookSecretEnv && environment[source.webhookSecretEnv]?.trim()) || undefined;
 }

@@ -1,5 +1,10 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { z } from 'zod';
+import { clipped } from '../contract/clip.js';
+import { boundedList } from '../contract/requests.js';
+import { nearestKey } from './nearest-key.js';
+
+const MAX_LIST_ENTRIES = 20_000;
+const MAX_UNKNOWN_KEYS_TOLD = 5;
 
 // Flags, variables and the config file all arrive as text, so that `ref: 1.10` keeps its last digit.
 export const switchSchema = z.union([z.boolean(), z.stringbool()], 'must be true or false');
@@ -26,18 +31,15 @@ export function list<Entry extends z.ZodType>(entry: Entry) {
     if (typeof written === 'string' && written.includes(', '))
       context.addIssue({ code: 'custom', message: 'is one text with commas. Put a list in brackets: [first, second]' });
     return written === undefined || isLeftEmpty(written) ? [] : [written].flat();
-  }, z.array(entry));
+  }, boundedList(entry, MAX_LIST_ENTRIES));
 }
-
-const bare = (key: string) => key.toLowerCase().replace(/[-_]/g, '');
 
 function describeUnknown(written: string, known: string[]): string {
   // What follows the colon is the value, which may be a secret.
   const [key = '', ...value] = written.split(/[:=]/);
   if (value.length > 0) return `"${key}" needs a colon and a space before its value`;
-  const near = known.find((name) => bare(key).length > 3 && bare(name).startsWith(bare(key))) ?? closest(key, known);
-  const isNear = bare(near).startsWith(bare(key)) || distance(bare(key), bare(near)) <= Math.ceil(near.length / 4);
-  return `"${key}" is not a key here. ${isNear ? `Is "${near}" meant?` : `The keys are ${known.join(', ')}`}`;
+  const { nearest, isLikely } = nearestKey(key, known);
+  return `"${clipped(key, 64)}" is not a key here. ${isLikely ? `Is "${nearest}" meant?` : `The keys are ${known.join(', ')}`}`;
 }
 
 /** Keys and values. A key that is not in `shape` is refused, and the message names the one that was likely meant. */
@@ -46,7 +48,7 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.map((key) => describeUnknown(key, known)).join('; ')
+        ? issue.keys.slice(0, MAX_UNKNOWN_KEYS_TOLD).map((key) => describeUnknown(key, known)).join('; ')
         : `must be "key: value" lines, such as "${known[0]}:"`,
   });
 }

@@ -1,11 +1,10 @@
 import { keyWarnings } from '../access/keys.js';
 import type { Catalog } from '../catalog/catalog.js';
 import { unknownRevisions, unmatchedEntries } from '../catalog/unmatched.js';
+import { DAY_MS } from '../config/access-schema.js';
 import type { Config } from '../config/schema.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';
 import type { Host } from '../sources/make-source.js';
-
-const DAY_MS = 86_400_000;
 
 /** Logs what is amiss in a valid config: when it is put in force, when its last source has loaded, and daily. */
 export class ConfigWarnings {

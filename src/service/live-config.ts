@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
-import { readConfigFile } from '../config/file.js';
+import { isEmpty, readConfigBytes, readConfigFile, type Settings } from '../config/file.js';
 import type { Config } from '../config/schema.js';
 import { UsageError } from '../config/usage-error.js';
 import { messageOf } from '../contract/errors.js';
@@ -9,14 +8,15 @@ import type { Service } from './service.js';
 
 const LOOK_EVERY_MS = 200;
 
-const isEmpty = (settings: object) => Object.values(settings).every((value) => value === undefined);
+/** What one look at the file found: its bytes, or why it has none, as in the middle of some ways of saving. */
+type Look = { bytes: Buffer; digest: string } | { bytes?: undefined; digest: string; error: unknown };
 
-/** Null for a file that cannot be read, as in the middle of some ways of saving. */
-export function digestOfFile(file: string): string | null {
+function lookAt(file: string): Look {
   try {
-    return hash('sha256', readFileSync(file), 'hex');
-  } catch {
-    return null;
+    const bytes = readConfigBytes(file);
+    return { bytes, digest: hash('sha256', bytes, 'hex') };
+  } catch (error) {
+    return { digest: messageOf(error), error };
   }
 }
 
@@ -25,17 +25,20 @@ export function digestOfFile(file: string): string | null {
  * that sees a save by rename and a ConfigMap's swap of links as plainly as a write.
  */
 export class LiveConfig {
-  readonly wasEmptyAtStart: boolean;
+  /** The file as it was at the start. */
+  readonly first: { config: Config; digest: string; isEmpty: boolean };
   #isAsked = false;
-  #hasSources: boolean;
+  #hasSources = false;
 
-  /** `resolve` reads the file as the start did, with the same flags and variables on top. */
+  /** `resolve` puts the flags and variables of the start on top of the file's settings. */
   constructor(
     private readonly file: string,
-    private readonly resolve: () => Config,
+    private readonly environment: NodeJS.ProcessEnv,
+    private readonly resolve: (written: Settings) => Config,
   ) {
-    const written = readConfigFile(file);
-    this.wasEmptyAtStart = isEmpty(written);
+    const look = lookAt(file);
+    const written = this.#read(look);
+    this.first = { config: resolve(written), digest: look.digest, isEmpty: isEmpty(written) };
     this.#hasSources = written.sources !== undefined;
   }
 
@@ -44,35 +47,34 @@ export class LiveConfig {
     this.#isAsked = true;
   }
 
-  /** Follows the file until `signal` aborts. `digest` is that of the file that the service started with. */
-  async follow(service: Service, digest: string | null, signal: AbortSignal): Promise<void> {
-    const refuse = (error: unknown) => service.noteRefusal(messageOf(error));
-    let [judged, seen] = [digest, digest];
+  /** Follows the file until `signal` aborts. */
+  async follow(service: Service, signal: AbortSignal): Promise<void> {
+    let [judged, seen] = [this.first.digest, this.first.digest];
     while (await delay(LOOK_EVERY_MS, true, { signal, ref: false }).catch(() => false)) {
-      const before = seen;
-      seen = digestOfFile(this.file);
+      const [before, look] = [seen, lookAt(this.file)];
+      seen = look.digest;
       // The first half of a file can be a valid config that lacks the denials, so it must look the same twice.
       if (seen !== before || (seen === judged && !this.#isAsked)) continue;
       this.#isAsked = false;
       judged = seen;
-      try {
-        const { config, hasSources } = this.#read();
-        // Not waited for, so that a newer file can take over from one that is waiting for a source.
-        if (digestOfFile(this.file) === seen) service.apply(config, seen).catch(refuse);
-        else this.reload();
-        this.#hasSources ||= hasSources;
-      } catch (error) {
-        refuse(error);
-      }
+      // Not waited for, so that a newer file can take over from one that is waiting for a source.
+      this.#apply(service, look).catch((error: unknown) => service.noteRefusal(messageOf(error)));
     }
   }
 
-  #read(): { config: Config; hasSources: boolean } {
-    const written = readConfigFile(this.file);
+  async #apply(service: Service, look: Look): Promise<void> {
+    const written = this.#read(look);
     const hasSources = written.sources !== undefined;
     if (isEmpty(written)) throw new UsageError(`${this.file}: the config file is empty`);
     // At a start that means ./skills, but here it is a file cut short.
     if (this.#hasSources && !hasSources) throw new UsageError(`${this.file}: the config no longer has "sources"`);
-    return { config: this.resolve(), hasSources };
+    const config = this.resolve(written);
+    this.#hasSources = hasSources;
+    await service.apply(config, look.digest);
+  }
+
+  #read(look: Look): Settings {
+    if (!look.bytes) throw look.error;
+    return readConfigFile(this.file, this.environment, look.bytes);
   }
 }

@@ -31,7 +31,8 @@ export async function signInRoutes(app: App, { responder }: Services): Promise<v
     const issuers = request.generation.settings.access?.oidc;
     if (!issuers || (path !== '' && !MCP_PATH.test(path)))
       throw new CatalogError('not_found', 'No identity provider guards this resource.');
-    const scopes = [...new Set(issuers.flatMap((entry) => entry.scopes))];
+    // A host asks the first issuer for all of these, so they must not hold another's.
+    const { scopes } = issuers[0]!;
     const metadata: z.output<typeof metadataSchema> = {
       resource: publicBase(request) + path,
       resource_name: packageInfo.name,

@@ -2,6 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { z } from 'zod';
 import { WebhookProof } from '../../access/webhook.js';
 import type { SourceSettings } from '../../config/schema.js';
+import { webhookSecretOf } from '../../config/secret-file.js';
 import { CatalogError } from '../../contract/errors.js';
 import { MIB } from '../../skill/limits.js';
 import type { App, Services } from '../context.js';
@@ -27,8 +28,9 @@ function readBody(body: IncomingMessage, take: (chunk: Buffer) => void): Promise
 /** For the log alone. The caller must not learn which sources exist. */
 function whyRefused(entry: SourceSettings | undefined, hasSecret: boolean): string {
   if (!entry) return 'There is no such source';
-  if (entry.webhookSecretEnv === undefined) return 'The source has no webhookSecretEnv';
-  return hasSecret ? 'The signature or token does not match' : 'The variable that webhookSecretEnv names is not set';
+  if ((entry.webhookSecretEnv ?? entry.webhookSecretFile) === undefined)
+    return 'The source has no webhookSecretEnv or webhookSecretFile';
+  return hasSecret ? 'The signature or token does not match' : 'The variable or file with the secret is missing or empty';
 }
 
 export async function webhookRoutes(app: App, { environment }: Services): Promise<void> {
@@ -42,7 +44,7 @@ export async function webhookRoutes(app: App, { environment }: Services): Promis
       operationId: 'receiveWebhook',
       summary: 'Let a git host start a fetch',
       description:
-        'Takes GitHub’s `X-Hub-Signature-256` or GitLab’s `X-Gitlab-Token`, for the secret in the source’s `webhookSecretEnv`, with any body up to 25 MiB. A wrong secret and an unknown source get the same 401.',
+        'Takes GitHub’s `X-Hub-Signature-256`, Bitbucket’s `X-Hub-Signature`, or GitLab’s `Webhook-Signature` or `X-Gitlab-Token`, for the source’s webhook secret, with any body up to 25 MiB. A wrong secret and an unknown source get the same 401.',
       tags: ['Operations'],
       params: z.object({ id: z.string().meta({ description: 'The source’s id.', examples: ['skills'] }) }),
       response: {
@@ -52,16 +54,15 @@ export async function webhookRoutes(app: App, { environment }: Services): Promis
     },
     async handler({ generation, params, headers, raw, audit }, reply) {
       const entry = generation.settings.sources.find(({ id }) => id === params.id);
-      // A secret mounted from a file usually ends in a line feed.
-      const secret = entry?.webhookSecretEnv && environment[entry.webhookSecretEnv]?.trim();
-      const proof = new WebhookProof(secret);
+      const secret = entry && webhookSecretOf(entry, environment);
+      const proof = new WebhookProof(secret, headers);
       audit.source = entry?.id;
       await readBody(raw, (chunk) => proof.add(chunk));
-      if (!proof.isIn(headers)) {
+      if (!proof.holds()) {
         audit.fault = whyRefused(entry, Boolean(secret));
         throw new CatalogError(
           'unauthorized',
-          'This needs the X-Hub-Signature-256 or X-Gitlab-Token of a source’s webhook.',
+          'This needs the signature or token of a source’s webhook.',
         );
       }
       audit.caller = 'webhook';
