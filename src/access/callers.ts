@@ -1,15 +1,16 @@
-import { LRUCache } from 'lru-cache';
 import { EVERYONE } from '../catalog/audience.js';
 import type { AccessSettings } from '../config/schema.js';
 import { CatalogError } from '../contract/errors.js';
 import { fingerprintOf, hashKey } from './keys.js';
-import type { TokenHolder, TokenVerifier } from './oidc.js';
+import type { TokenVerifier } from './oidc.js';
 import { Rules, type Grant } from './rules.js';
 
 export interface Caller extends Grant {
   /** For the audit line: a key's id, a token's subject or "anonymous". Undefined when access is not configured. */
   id: string | undefined;
   credential: 'none' | 'key' | 'token';
+  /** The groups that its credential names. */
+  groups: readonly string[];
   /** Whose requests the rate limit counts together. A caller with no credential has none. */
   account?: string;
   /** A key's fingerprint. */
@@ -20,22 +21,7 @@ export interface Caller extends Grant {
   issuer?: string;
 }
 
-export interface Identify {
-  /**
-   * Turns an `Authorization` header into a caller. A key is answered at once, and only a token needs a promise.
-   * `ownUrls` are the URLs of the requested resource, for which a token may have been issued.
-   */
-  (authorization: string | undefined, ownUrls?: () => string[]): Caller | Promise<Caller>;
-  readonly tokens?: TokenVerifier;
-}
-
-const UNRESTRICTED: Caller = {
-  id: undefined,
-  credential: 'none',
-  audience: EVERYONE,
-  isOperator: true,
-  hasRules: true,
-};
+const UNRESTRICTED: Grant = { allow: ['*/*'], audience: EVERYONE, isOperator: true, hasRules: true };
 const SIGNED_IN = ['anonymous', 'authenticated'];
 const CREDENTIAL = /^(bearer|basic) +(\S.*)$/i;
 
@@ -47,46 +33,71 @@ function secretIn(authorization: string): string {
   return pair.includes(':') ? pair.slice(pair.indexOf(':') + 1) : '';
 }
 
-/** Of `previous`, only the providers' public keys are kept. No caller and no grant outlives its config. */
-export async function makeIdentify(
-  access: AccessSettings | undefined,
-  previous: Identify | undefined,
-  environment: NodeJS.ProcessEnv,
-): Promise<Identify> {
-  if (!access) return () => UNRESTRICTED;
-  const rules = new Rules(access.rules);
-  const grantFor = (groups: string[]) => rules.grantFor([...SIGNED_IN, ...groups]);
-  const anonymous: Caller = { id: 'anonymous', credential: 'none', ...rules.grantFor(['anonymous']) };
-  const byKeyHash = new Map(
-    access.keys.map(({ id, sha256, groups, expires }): [string, Caller] => [
-      sha256,
-      { id, credential: 'key', account: `key ${id}`, key: fingerprintOf(sha256), expires, ...grantFor(groups) },
-    ]),
-  );
-  // Hashing a key costs a tenth of a whole request, so the headers that held a good one are remembered.
-  const byHeader = new LRUCache<string, Caller>({ max: 1000 });
-  const tokens =
-    access.oidc && new (await import('./oidc.js')).TokenVerifier(access.oidc, previous?.tokens, environment);
+/** Who may call, and what each may see, under one config. */
+export class Callers {
+  readonly #rules: Rules | undefined;
+  readonly #anonymous: Caller;
+  readonly #byKeyHash = new Map<string, Caller>();
 
-  function callerOf({ issuer, subject, groups }: TokenHolder): Caller {
-    return { id: subject, credential: 'token', account: `${issuer} ${subject}`, issuer, ...grantFor(groups) };
+  private constructor(
+    access: AccessSettings | undefined,
+    private readonly tokens: TokenVerifier | undefined,
+  ) {
+    this.#rules = access && new Rules(access.rules);
+    const anonymous = { id: access && 'anonymous', credential: 'none', groups: [] } as const;
+    this.#anonymous = { ...anonymous, ...this.grantFor(anonymous) };
+    for (const { id, sha256, groups, expires } of access?.keys ?? []) {
+      const holder = {
+        id,
+        credential: 'key',
+        groups,
+        account: `key ${id}`,
+        key: fingerprintOf(sha256),
+        expires,
+      } as const;
+      this.#byKeyHash.set(sha256, Object.assign(holder, this.grantFor(holder)));
+    }
   }
 
-  const identify: Identify = (authorization, ownUrls = () => []) => {
-    if (authorization === undefined) return anonymous;
-    const known = byHeader.get(authorization);
-    if (known) return known;
+  /** Of `previous`, only the providers' public keys are kept. No caller and no grant outlives its config. */
+  static async of(
+    access: AccessSettings | undefined,
+    environment: NodeJS.ProcessEnv,
+    previous?: Callers,
+  ): Promise<Callers> {
+    const tokens =
+      access?.oidc && new (await import('./oidc.js')).TokenVerifier(access.oidc, previous?.tokens, environment);
+    return new Callers(access, tokens);
+  }
+
+  /** False without `access`, when everyone may do everything. */
+  get isRestricted(): boolean {
+    return this.#rules !== undefined;
+  }
+
+  grantFor({ credential, groups }: Pick<Caller, 'credential' | 'groups'>): Grant {
+    return this.#rules?.grantFor(credential === 'none' ? ['anonymous'] : [...SIGNED_IN, ...groups]) ?? UNRESTRICTED;
+  }
+
+  /**
+   * Turns an `Authorization` header into a caller. A key is answered at once, and only a token needs a promise.
+   * `ownUrls` are the URLs of the requested resource, for which a token may have been issued.
+   */
+  identify(authorization: string | undefined, ownUrls: () => string[] = () => []): Caller | Promise<Caller> {
+    if (authorization === undefined || !this.isRestricted) return this.#anonymous;
     const secret = secretIn(authorization);
-    const caller = secret === '' ? undefined : byKeyHash.get(hashKey(secret));
-    if (caller) {
-      byHeader.set(authorization, caller);
-      return caller;
-    }
-    if (tokens && secret.includes('.')) return tokens.verify(secret, ownUrls).then(callerOf);
+    const caller = secret === '' ? undefined : this.#byKeyHash.get(hashKey(secret));
+    if (caller) return caller;
+    if (this.tokens && secret.includes('.')) return this.#holderOf(this.tokens, secret, ownUrls);
     throw new CatalogError(
       'unauthorized',
       'The credential is not valid. Send "Authorization: Bearer <key>", or Basic with the key as password.',
     );
-  };
-  return Object.assign(identify, { tokens });
+  }
+
+  async #holderOf(tokens: TokenVerifier, token: string, ownUrls: () => string[]): Promise<Caller> {
+    const { issuer, subject, groups } = await tokens.verify(token, ownUrls);
+    const holder = { id: subject, credential: 'token', groups, account: `${issuer} ${subject}`, issuer } as const;
+    return { ...holder, ...this.grantFor(holder) };
+  }
 }

@@ -1,3 +1,12 @@
+import { CatalogError } from '../contract/errors.js';
+
+/** Refuses a good token that lacks only a scope. Its holder can sign in again, and ask for `scopes`. */
+export class MissingScope extends CatalogError {
+  constructor(readonly scopes: readonly string[]) {
+    super('insufficient_scope', `The token lacks a scope. Ask for one with: ${scopes.join(' ')}`);
+  }
+}
+
 // OAuth packs these into one string, while the name of a group may itself hold a space.
 export const SCOPE_CLAIMS = ['scope', 'scp'];
 
@@ -31,5 +40,7 @@ export function holdsOneOf(claims: object, path: string, wanted: readonly string
 /** Past 200 groups, Entra ID leaves the claim out, and names it in `_claim_names` or sends `hasgroups`. */
 export function groupsDidNotFit(claims: object, path: string): boolean {
   if (claimAt(claims, path) != null) return false;
-  return claimAt(claims, `_claim_names.${path}`) != null || (path === 'groups' && holdsOneOf(claims, 'hasgroups', ['true']));
+  return (
+    claimAt(claims, `_claim_names.${path}`) != null || (path === 'groups' && holdsOneOf(claims, 'hasgroups', ['true']))
+  );
 }

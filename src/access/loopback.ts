@@ -9,7 +9,8 @@ LOOPBACK.addAddress('::1', 'ipv6');
 export function isLoopback(host: string): boolean {
   const bare = host.toLowerCase().replace(/^\[(.*)\]$/, '$1');
   const version = isIP(bare);
-  return version === 0 ? /(^|\.)localhost\.?$/.test(bare) : LOOPBACK.check(bare, version === 6 ? 'ipv6' : 'ipv4');
+  if (version === 4) return bare.startsWith('127.');
+  return version === 0 ? /(^|\.)localhost\.?$/.test(bare) : LOOPBACK.check(bare, 'ipv6');
 }
 
 export function whyUnsafeToListen({ host, access, allowUnauthenticated }: Config): string | undefined {

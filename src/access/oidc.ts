@@ -1,7 +1,7 @@
 import { decodeJwt, errors, jwtVerify, type JWTPayload, type JWTVerifyGetKey } from 'jose';
 import type { IssuerSettings } from '../config/schema.js';
 import { CatalogError } from '../contract/errors.js';
-import { groupsDidNotFit, holdsOneOf, SCOPE_CLAIMS, valuesOf } from './claims.js';
+import { groupsDidNotFit, holdsOneOf, MissingScope, SCOPE_CLAIMS, valuesOf } from './claims.js';
 import { providerKeys } from './provider-keys.js';
 
 const VERIFY_OPTIONS = {
@@ -14,13 +14,6 @@ export interface TokenHolder {
   issuer: string;
   subject: string;
   groups: string[];
-}
-
-/** A good token that lacks only a scope. Its holder can sign in again, and ask for `scopes`. */
-export class MissingScope extends CatalogError {
-  constructor(readonly scopes: readonly string[]) {
-    super('insufficient_scope', `The token lacks a scope. Ask for one with: ${scopes.join(' ')}`);
-  }
 }
 
 const whereKeysAre = ({ issuer, jwksUri }: IssuerSettings) => `${issuer} ${jwksUri}`;

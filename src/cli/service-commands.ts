@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Flags } from '../config/resolve.js';
+import type { CheckFlags } from './check.js';
 import type { KeyFlags } from './key.js';
 import { withSourceFlags } from './source-flags.js';
 
@@ -27,7 +28,8 @@ export function addServiceCommands(program: Command): void {
 
   withServeArguments(program.command('check'))
     .description('try a config before it is deployed: its keys, variables, sources and patterns')
-    .action(async (sources: string[], flags: Flags) => (await import('./check.js')).check(sources, flags));
+    .option('--offline', 'fetch nothing, and judge git sources by what the cache holds')
+    .action(async (sources: string[], flags: CheckFlags) => (await import('./check.js')).check(sources, flags));
 
   program
     .command('key')

@@ -56,13 +56,15 @@ const issuerSchema = section({
   scopes: list(scopes)
     .transform((entries) => entries.flatMap((entry) => entry.split(' ').filter(Boolean)))
     .default([]),
-}).refine(
-  ({ audience, requiredClaims }) => audience !== undefined || Object.hasOwn(requiredClaims, 'client_id'),
-  'needs an audience, or a client_id under requiredClaims. Otherwise a token for any other service would do',
-).superRefine(({ issuer, requiredClaims }, context) => {
-  if (OPEN_ISSUERS.includes(issuer.toLowerCase().replace(/\/$/, '')) && Object.keys(requiredClaims).length === 0)
-    context.addIssue(`any stranger can get a token from ${issuer}. Admit only yours with requiredClaims`);
-});
+})
+  .refine(
+    ({ audience, requiredClaims }) => audience !== undefined || Object.hasOwn(requiredClaims, 'client_id'),
+    'needs an audience, or a client_id under requiredClaims. Otherwise a token for any other service would do',
+  )
+  .superRefine(({ issuer, requiredClaims }, context) => {
+    if (OPEN_ISSUERS.includes(issuer.toLowerCase().replace(/\/$/, '')) && Object.keys(requiredClaims).length === 0)
+      context.addIssue(`any stranger can get a token from ${issuer}. Admit only yours with requiredClaims`);
+  });
 
 function refuseSharedGroups(issuers: IssuerSettings[], context: z.RefinementCtx): void {
   const unprefixed = issuers.filter(({ groupPrefix }) => !groupPrefix);

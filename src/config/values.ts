@@ -26,12 +26,18 @@ export const isLeftEmpty = (value: unknown) => value === null || value === '' ||
 
 /** A list, which may be left empty, or written as its only entry. */
 export function list<Entry extends z.ZodType>(entry: Entry) {
-  return z.preprocess((value: z.input<Entry>[], context): unknown => {
-    const written: unknown = value;
-    if (typeof written === 'string' && written.includes(', '))
-      context.addIssue({ code: 'custom', message: 'is one text with commas. Put a list in brackets: [first, second]' });
-    return written === undefined || isLeftEmpty(written) ? [] : [written].flat();
-  }, boundedList(entry, MAX_LIST_ENTRIES));
+  return z.preprocess(
+    (value: z.input<Entry>[], context): unknown => {
+      const written: unknown = value;
+      if (typeof written === 'string' && written.includes(', '))
+        context.addIssue({
+          code: 'custom',
+          message: 'is one text with commas. Put a list in brackets: [first, second]',
+        });
+      return written === undefined || isLeftEmpty(written) ? [] : [written].flat();
+    },
+    boundedList(entry, MAX_LIST_ENTRIES),
+  );
 }
 
 function describeUnknown(written: string, known: string[]): string {
@@ -48,7 +54,10 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
   return z.strictObject(shape, {
     error: (issue) =>
       issue.code === 'unrecognized_keys'
-        ? issue.keys.slice(0, MAX_UNKNOWN_KEYS_TOLD).map((key) => describeUnknown(key, known)).join('; ')
+        ? issue.keys
+            .slice(0, MAX_UNKNOWN_KEYS_TOLD)
+            .map((key) => describeUnknown(key, known))
+            .join('; ')
         : `must be "key: value" lines, such as "${known[0]}:"`,
   });
 }

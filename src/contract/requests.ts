@@ -2,10 +2,11 @@ import { z } from 'zod';
 import { levelSchema } from './api.js';
 import { CatalogError } from './errors.js';
 import { MAX_NAME_LENGTH, NAME_PATTERN, NAME_RULE, readSkillName, REVISION_PATTERN } from './names.js';
+import type { DiscoverOptions } from './reader.js';
 
 export const MAX_PAGE = 1000;
 export const DEFAULT_SEARCH_LIMIT = 10;
-export const MAX_CONTEXT_TURNS = 1000;
+export const MAX_CONTEXT_TURNS = 10_000;
 const MAX_ISSUES_TOLD = 10;
 
 export const nameSchema = z
@@ -53,14 +54,24 @@ const format = z.enum(['json', 'prompt']).optional().describe('`prompt` gives an
 const limit = (number: z.ZodNumber | z.ZodCoercedNumber) =>
   number.int().min(1).max(MAX_PAGE).optional().describe('Entries on a page: 1,000 by default, or 10 in a search.');
 const budget = (number: z.ZodNumber | z.ZodCoercedNumber) =>
-  number.int().min(0).optional().describe('In a search: keep the leading entries that fit in this many tokens.');
+  number
+    .int()
+    .min(0)
+    .optional()
+    .describe(
+      'Estimated tokens. In a search: keep the leading entries that fit. With `format=prompt` and no `q`: a menu of every skill, in the richest form that fits.',
+    );
 
 const minConfidence = (number: z.ZodNumber | z.ZodCoercedNumber) =>
   number
     .min(0)
     .max(1)
     .optional()
-    .describe('In a search: leave out results of lower `confidence`. 0.5 drops what does not fit.');
+    .describe(
+      'In a search: leave out results of lower `confidence`. 0.1 suits a menu for a model, and 0.5 is safe to act on without one.',
+    );
+
+const INCLUDABLE = 'frontmatter|revision|links|examples';
 
 export const listQuerySchema = z.object({
   q: upTo(1000).optional().describe('Ranks skills by relevance to this task, on one page.'),
@@ -69,9 +80,16 @@ export const listQuerySchema = z.object({
   source,
   collection,
   include: z
-    .enum(['frontmatter', 'revision', 'frontmatter,revision', 'revision,frontmatter'])
+    .string()
+    .regex(
+      new RegExp(`^(?:${INCLUDABLE})(?:,(?:${INCLUDABLE})){0,3}$`),
+      'must be frontmatter, revision, links or examples, with commas between',
+    )
     .optional()
-    .describe('Adds these fields to each entry.'),
+    .meta({
+      description: 'Adds these fields to each entry, with commas between them.',
+      examples: ['frontmatter,revision'],
+    }) as z.ZodOptional<z.ZodType<NonNullable<DiscoverOptions['include']>>>,
   format,
   budget: budget(z.coerce.number()),
   minConfidence: minConfidence(z.coerce.number()),
@@ -100,6 +118,11 @@ export const activationQuerySchema = pinQuerySchema.extend({
     .enum(['json', 'markdown', 'prompt'])
     .optional()
     .describe('`markdown` gives the instructions alone, `prompt` a `<skill_content>` block.'),
+  since: sha256Schema
+    .optional()
+    .describe(
+      'A revision seen before. A replica that lacks it fetches first, or answers 503, so it gives nothing older.',
+    ),
   purpose: z.enum(['download']).optional().describe('Wanted for its list of files, so not counted as an activation.'),
 });
 

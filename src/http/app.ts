@@ -7,21 +7,21 @@ import { NO_ROUTE, requestIdOf, track } from './audit.js';
 import { withoutSignInPrefix } from './challenge.js';
 import { Connections } from './connections.js';
 import type { App, Services, Surroundings, ZodTypeProvider } from './context.js';
-import { makeGuard } from './guard.js';
-import { Metrics } from './metrics/metrics.js';
-import { refuseNearMisses, withoutTrailingSlash } from './near-misses.js';
+import { addGuard } from './guard.js';
+import { Metrics } from './metrics.js';
+import { checkParameters } from './parameters.js';
 import { sendFailure } from './routes/pages-failure.js';
 import { pageRoutes } from './routes/pages.js';
 import { answerClientError, badUrl } from './problems.js';
 import { mcpRoutes } from './routes/mcp.js';
 import { wellKnownRoutes } from './routes/well-known.js';
-import { Repeats } from './repeats.js';
 import { Responder } from './responder.js';
 import { collectionRoutes } from './routes/collections.js';
 import { docsRoutes } from './routes/docs.js';
 import { gitRoutes } from './routes/git.js';
 import { listRoutes } from './routes/list.js';
 import { operationRoutes } from './routes/operations.js';
+import { callerRoutes } from './routes/callers.js';
 import { signInRoutes } from './routes/sign-in.js';
 import { skillRoutes } from './routes/skill.js';
 import { webhookRoutes } from './routes/webhooks.js';
@@ -50,6 +50,16 @@ const ZOD_COMPILERS = {
   compilersFactory: { buildValidator: () => validatorFor, buildSerializer: () => () => JSON.stringify },
 } as unknown as FastifyServerOptions['schemaController'];
 
+// In a file's path the slash is part of what is judged, and the two browser roots resolve links against theirs.
+const KEEPS_ITS_SLASH = /^\/(?:docs\/|ui\/$)|^\/skills\/[^/]+\/resources\/|\/\.well-known\/skills\/(?!index\.json\/$)/;
+
+function withoutTrailingSlash(url: string): string {
+  const queryStart = url.indexOf('?');
+  const end = queryStart === -1 ? url.length : queryStart;
+  if (end < 2 || url[end - 1] !== '/' || KEEPS_ITS_SLASH.test(url.slice(0, end))) return url;
+  return url.slice(0, end - 1) + url.slice(end);
+}
+
 function noRoute(app: App, request: FastifyRequest, reply: FastifyReply): CatalogError {
   const allowed = ['GET', 'HEAD', 'POST'].filter((method) => app.findRoute({ method, url: request.url }));
   if (allowed.length === 0) return new CatalogError('not_found', 'There is no such route. /docs lists them.');
@@ -63,9 +73,8 @@ function noRoute(app: App, request: FastifyRequest, reply: FastifyReply): Catalo
 /** Builds the service without listening. */
 export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
   const { catalog, log } = surroundings;
-  const repeats = new Repeats();
-  const responder = new Responder(repeats);
-  const metrics = new Metrics([...catalog.caches, responder.answers.counts, repeats.cache.counts]);
+  const responder = new Responder();
+  const metrics = new Metrics([...catalog.caches, responder.cache.counts]);
   const services: Services = { ...surroundings, responder, metrics };
 
   // Fastify gets no logger: `track` writes each request's one line, and a child logger for each would cost more than the answer.
@@ -89,7 +98,6 @@ export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
   app.decorateRequest('generation');
   app.decorateRequest('caller');
   app.decorateRequest('audit');
-  app.decorateRequest('repeatKey');
   app.setErrorHandler(sendFailure);
   app.addHook('onRoute', (route) => void routes.push(route));
   app.addHook('onRequest', (request, reply, done) => {
@@ -97,27 +105,17 @@ export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
     if (connections.isDraining) reply.header('connection', 'close');
     done();
   });
-  const guard = makeGuard(app);
-  app.addHook('onRequest', (request, reply, done) => {
-    const route = request.routeOptions.config;
-    const admitting = guard(request, reply, route);
-    const proceed = () => {
-      // Answered here so that an unknown route's body is never parsed.
-      if (request.is404) done(noRoute(app, request, reply));
-      else if (!route.isRepeatable?.(request) || !repeats.answer(request, reply)) done();
-    };
-    if (admitting) admitting.then(proceed, done);
-    else proceed();
-  });
-  app.addHook('preValidation', (request, _reply, done) => {
-    refuseNearMisses(request);
-    done();
-  });
+  await addGuard(app, services);
+  // Answered here so that an unknown route's body is never parsed.
+  app.addHook('onRequest', (request, reply, done) => done(request.is404 ? noRoute(app, request, reply) : undefined));
+  app.setNotFoundHandler((request, reply) => sendFailure(noRoute(app, request, reply), request, reply));
+  app.addHook('onRoute', checkParameters);
 
   await app.register(listRoutes, services);
   await app.register(skillRoutes, services);
   await app.register(collectionRoutes, services);
   await app.register(operationRoutes, { ...services, connections });
+  await app.register(callerRoutes, services);
   await app.register(webhookRoutes, services);
   await app.register(signInRoutes, services);
   await app.register(wellKnownRoutes, services);

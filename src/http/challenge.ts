@@ -1,4 +1,6 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { MissingScope } from '../access/claims.js';
+import { hasCode } from '../contract/errors.js';
 import { acceptsHtml, provenBases, publicBase } from './origin.js';
 
 export const RESOURCE_METADATA_PATH = '/.well-known/oauth-protected-resource';
@@ -13,6 +15,8 @@ const UNDER_SIGNED_IN = `${SIGNED_IN}/`;
 
 // A browser and git know only how to ask their user for Basic.
 const ASKS_FOR_BASIC = /^\/(ui|git)(\/|$)/;
+
+const NOT_IN_A_SCOPE = /[^ !#-[\]-~]/g;
 
 const pathOf = ({ url }: FastifyRequest) => url.split('?', 1)[0]!;
 
@@ -31,26 +35,26 @@ export function resourceUrls(request: FastifyRequest): string[] {
   return provenBases(request).flatMap((base) => paths.flatMap((each) => [base + each, `${base}${each}/`]));
 }
 
-function bearerChallenge(request: FastifyRequest, path: string): string {
+function bearerChallenge(request: FastifyRequest, missing?: MissingScope): string {
+  const path = pathOf(request);
   const parts = ['Bearer realm="skill-catalog"'];
-  if (request.headers.authorization !== undefined) parts.push('error="invalid_token"');
+  if (request.headers.authorization !== undefined)
+    parts.push(`error="${missing ? 'insufficient_scope' : 'invalid_token'}"`);
   const issuers = request.generation.settings.access?.oidc;
   if (issuers) {
     const endpoint = MCP_PATH.test(path) ? (asksToSignIn(request) ? SIGNED_IN : '') + path : '';
     parts.push(`resource_metadata="${publicBase(request)}${RESOURCE_METADATA_PATH}${endpoint}"`);
-    // A host asks one provider for all of these, so they must not mix the scopes of two.
-    const scopes = issuers.find((issuer) => issuer.scopes.length > 0)?.scopes;
-    if (scopes) parts.push(`scope="${scopes.join(' ')}"`);
+    // A host signs in with the first issuer, which would refuse another's scopes.
+    const scopes = missing?.scopes ?? issuers[0]!.scopes;
+    if (scopes.length > 0) parts.push(`scope="${scopes.join(' ').replace(NOT_IN_A_SCOPE, '')}"`);
   }
   return parts.join(', ');
 }
 
-/** Says how to sign in, on an answer of 401. */
-export function challenge(request: FastifyRequest, reply: FastifyReply): void {
-  const path = pathOf(request);
-  const isBasic = acceptsHtml(request) || ASKS_FOR_BASIC.test(path);
-  reply.header(
-    'www-authenticate',
-    isBasic ? 'Basic realm="skill-catalog", charset="UTF-8"' : bearerChallenge(request, path),
-  );
+/** Says how to sign in, if that would cure the error. */
+export function challenge(error: unknown, request: FastifyRequest, reply: FastifyReply): void {
+  if (error instanceof MissingScope) reply.header('www-authenticate', bearerChallenge(request, error));
+  if (!hasCode(error, 'unauthorized')) return;
+  const isBasic = acceptsHtml(request) || ASKS_FOR_BASIC.test(pathOf(request));
+  reply.header('www-authenticate', isBasic ? 'Basic realm="skill-catalog", charset="UTF-8"' : bearerChallenge(request));
 }

@@ -8,6 +8,11 @@ export function isNotModified({ 'if-none-match': tags }: IncomingHttpHeaders, et
   return tags !== undefined && (tags === '*' || tags.split(',').some((tag) => tag.trim().replace(/^W\//, '') === etag));
 }
 
+/** `If-Match` compares strongly. */
+export function failsIfMatch({ 'if-match': tags }: IncomingHttpHeaders, etag: string): boolean {
+  return tags !== undefined && tags !== '*' && !tags.split(',').some((tag) => tag.trim() === etag);
+}
+
 /** Undefined means the whole file, which is the answer to a malformed range, to several, and to a stale `If-Range`. */
 export function requestedRange(
   headers: IncomingHttpHeaders,

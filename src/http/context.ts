@@ -10,14 +10,14 @@ import type {
 import type { Logger } from 'pino';
 import type { z } from 'zod';
 import type { Audit } from '../access/audit.js';
-import type { Caller, Identify } from '../access/callers.js';
+import type { Caller, Callers } from '../access/callers.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Generation } from '../catalog/generation.js';
 import type { Reader } from '../catalog/reader.js';
 import type { Config } from '../config/schema.js';
 import type { ConfigStatus } from '../contract/api.js';
 import type { Scope } from '../contract/scope.js';
-import type { Metrics } from './metrics/metrics.js';
+import type { Metrics } from './metrics.js';
 import type { Responder } from './responder.js';
 
 /** Types a handler's request from the zod schemas of its route. */
@@ -33,17 +33,25 @@ export type App = FastifyInstance<
   ZodTypeProvider
 >;
 
-/** A config, with the way to identify callers that belongs to it. */
-export interface InForce extends Config {
-  identify: Identify;
+/** A config, with the callers that it knows. */
+export interface ServiceSettings extends Config {
+  callers: Callers;
+}
+
+/** The access of the newest config. While a reload waits for a source, it is ahead of the config in force. */
+export interface NewestAccess {
+  callers: Callers;
+  /** Resolves when that config is in force, or has had a second for it. */
+  applied: Promise<unknown>;
 }
 
 /** What the service lends the app. */
 export interface Surroundings {
-  catalog: Catalog<InForce>;
+  catalog: Catalog<ServiceSettings>;
   log: Logger;
   environment: NodeJS.ProcessEnv;
   configStatus(): ConfigStatus;
+  newestAccess(): NewestAccess;
 }
 
 /** What each surface is given to work with. The settings are the request's: `request.generation.settings`. */
@@ -63,19 +71,15 @@ export const READ: ['GET', 'HEAD'] = ['GET', 'HEAD'];
 declare module 'fastify' {
   interface FastifyRequest {
     /** Taken once, so that no request sees a mix of two configs. */
-    generation: Generation<InForce>;
+    generation: Generation<ServiceSettings>;
     /** Set on every route that is not open. */
     caller: Caller;
     audit: Audit;
-    /** Set when the answer is worth keeping for a repeat of the request. */
-    repeatKey: string | undefined;
   }
 
   interface FastifyContextConfig {
     /** A route that says nothing is guarded. */
     access?: 'open' | 'operator';
-    /** Whether the answer depends only on the caller's view, the URL, `Accept` and `Accept-Encoding`. */
-    isRepeatable?: (request: FastifyRequest) => boolean;
     /** Whether a request is spared the rate limit. */
     isUnlimited?: (request: FastifyRequest) => boolean;
   }

@@ -1,70 +1,102 @@
+import cors, { type FastifyCorsOptions } from '@fastify/cors';
+import rateLimit from '@fastify/rate-limit';
 import type { FastifyContextConfig, FastifyReply, FastifyRequest } from 'fastify';
-import type { Caller } from '../access/callers.js';
+import type { Caller, Callers } from '../access/callers.js';
 import { isLoopback } from '../access/loopback.js';
-import { CatalogError, hasCode } from '../contract/errors.js';
+import { commonGrant, isSameGrant } from '../access/rules.js';
+import { CatalogError } from '../contract/errors.js';
 import { asksToSignIn, challenge, resourceUrls } from './challenge.js';
-import type { App } from './context.js';
-import { allowOrigins } from './cors.js';
-import { RateLimit } from './rate-limit.js';
+import type { App, NewestAccess, Surroundings } from './context.js';
 
-/** Throws, or rejects, unless the request may go on. It needs a promise only for a token. */
-export type Guard = (request: FastifyRequest, reply: FastifyReply, route: FastifyContextConfig) => void | Promise<void>;
+const MAX_COUNTED_CALLERS = 100_000;
 
-/** A page on another site can point its own name at 127.0.0.1, and then only the Host header gives it away. */
-function hostCheck(): (request: FastifyRequest) => void {
-  let lastAccepted: string | undefined;
-  return ({ headers: { host } }) => {
-    if (host === lastAccepted || host === undefined) return;
-    if (!isLoopback(host.replace(/:\d*$/, ''))) {
-      throw new CatalogError(
-        'forbidden',
-        'With no access rules, this server answers only to a loopback Host. Configure access, or start it with --allow-unauthenticated.',
-      );
-    }
-    lastAccepted = host;
-  };
+const CORS: FastifyCorsOptions = {
+  exposedHeaders:
+    'ETag, Link, Skill-Revision, X-Request-Id, Retry-After, Content-Range, Accept-Ranges, WWW-Authenticate',
+  methods: 'GET, HEAD, POST',
+  maxAge: 600,
+  // The library would refuse a malformed one in plain text, with no code.
+  strictPreflight: false,
+};
+
+function corsFor(request: FastifyRequest, use: (error: null, options: FastifyCorsOptions) => void): void {
+  const { corsOrigins } = request.generation.settings;
+  use(null, corsOrigins.length > 0 ? { ...CORS, origin: corsOrigins } : { origin: false });
 }
 
-function checkCaller(caller: Caller, request: FastifyRequest, route: FastifyContextConfig): void {
+/** A page on another site can point its own name at 127.0.0.1, and then only the Host header gives it away. */
+function checkHost({ headers: { host }, raw, generation }: FastifyRequest): void {
+  if (host === undefined && raw.httpVersion === '1.1')
+    throw new CatalogError('invalid_request', 'Host: must be sent with HTTP/1.1');
+  const { access, allowUnauthenticated } = generation.settings;
+  if (access || allowUnauthenticated || host === undefined || isLoopback(host.replace(/:\d*$/, ''))) return;
+  throw new CatalogError(
+    'forbidden',
+    'With no access rules, this server answers only to a loopback Host. Configure access, or start it with --allow-unauthenticated.',
+  );
+}
+
+function checkCaller(request: FastifyRequest, route: FastifyContextConfig, { isRestricted }: Callers): void {
+  const { caller } = request;
   if (caller.expires && caller.expires.getTime() <= Date.now())
     throw new CatalogError('unauthorized', 'This key has expired. Ask for a new one.');
   const lacksRole = route.access === 'operator' && !caller.isOperator;
-  const isAnonymous = caller.credential === 'none' && request.generation.settings.access !== undefined;
-  if (isAnonymous && (lacksRole || !caller.hasRules || asksToSignIn(request)))
+  if (caller.credential === 'none' && isRestricted && (lacksRole || !caller.hasRules || asksToSignIn(request)))
     throw new CatalogError('unauthorized', 'This needs a credential. Send "Authorization: Bearer <key or token>".');
   if (lacksRole) throw new CatalogError('forbidden', 'This needs a rule with "operator: true".');
 }
 
-/** Every check follows the settings of the request's own generation, and so changes with a reload. */
-export function makeGuard(app: App): Guard {
-  const checkHost = hostCheck();
-  const limit = new RateLimit();
+/** Adds the hooks that decide whether a request may go on. Each follows the config, and so changes with a reload. */
+export async function addGuard(app: App, { catalog, newestAccess }: Surroundings): Promise<void> {
+  // CORS goes first, because a preflight carries no credential.
+  await app.register(cors, { delegator: corsFor });
+  await app.register(rateLimit, {
+    global: false,
+    timeWindow: '1 minute',
+    cache: MAX_COUNTED_CALLERS,
+    keyGenerator: ({ caller, ip }) => caller.account ?? ip,
+    max: ({ generation }) => generation.settings.rateLimit!.perMinute,
+  });
+  const count = app.createRateLimit();
 
-  app.addHook('onRequest', allowOrigins);
+  async function checkRate(request: FastifyRequest, reply: FastifyReply): Promise<void> {
+    const used = await count(request);
+    if (used.isAllowed || !used.isExceeded) return;
+    reply.header('retry-after', used.ttlInSeconds);
+    throw new CatalogError('rate_limited', `This caller is over the limit of ${used.max} requests a minute.`);
+  }
+
+  /**
+   * The caller during a reload. New rules on the old sources and denials could show what neither config does, so a
+   * caller whose rules change waits a moment for the rest, and until that comes gets what both configs allow.
+   */
+  async function duringReload(caller: Caller, request: FastifyRequest, reply: FastifyReply, { applied }: NewestAccess) {
+    const grantInForce = () => request.generation.settings.callers.grantFor(caller);
+    if (isSameGrant(caller, grantInForce())) return caller;
+    await applied;
+    request.generation = catalog.generation;
+    if (!reply.raw.closed) reply.raw.once('close', request.generation.use());
+    return { ...caller, ...commonGrant(caller, grantInForce()) };
+  }
+
   app.addHook('onError', (request, reply, error, done) => {
-    if (hasCode(error, 'unauthorized')) challenge(request, reply);
+    challenge(error, request, reply);
     done();
   });
 
-  function admit(caller: Caller, request: FastifyRequest, reply: FastifyReply, route: FastifyContextConfig): void {
-    request.caller = caller;
+  app.addHook('onRequest', async (request, reply) => {
+    checkHost(request);
+    const route = request.routeOptions.config;
+    if (route.access === 'open') return;
+    // Credentials are judged by the newest config, so that a revocation waits for no source.
+    const newest = newestAccess();
+    const caller = await newest.callers.identify(request.headers.authorization, () => resourceUrls(request));
+    const isReloading = newest.callers !== request.generation.settings.callers;
+    request.caller = isReloading ? await duringReload(caller, request, reply, newest) : caller;
     request.audit.caller = caller.id;
     request.audit.key = caller.key;
     request.audit.issuer = caller.issuer;
-    checkCaller(caller, request, route);
-    const { rateLimit } = request.generation.settings;
-    if (rateLimit && !route.isUnlimited?.(request)) limit.count(request, reply, rateLimit.perMinute);
-  }
-
-  return (request, reply, route) => {
-    const { access, allowUnauthenticated, identify } = request.generation.settings;
-    if (request.headers.host === undefined && request.raw.httpVersion === '1.1')
-      throw new CatalogError('invalid_request', 'Host: must be sent with HTTP/1.1');
-    if (!access && !allowUnauthenticated) checkHost(request);
-    if (route.access === 'open') return;
-    const caller = identify(request.headers.authorization, () => resourceUrls(request));
-    return caller instanceof Promise
-      ? caller.then((known) => admit(known, request, reply, route))
-      : admit(caller, request, reply, route);
-  };
+    checkCaller(request, route, newest.callers);
+    if (request.generation.settings.rateLimit && !route.isUnlimited?.(request)) await checkRate(request, reply);
+  });
 }

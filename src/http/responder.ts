@@ -6,14 +6,16 @@ import Negotiator from 'negotiator';
 import type { SkillHandle } from '../catalog/handle.js';
 import type { Config } from '../config/schema.js';
 import { CatalogError } from '../contract/errors.js';
+import { ByteCache, countsFor } from '../runtime/byte-cache.js';
 import { sha256 } from '../skill/digest.js';
 import { KIB, MIB } from '../skill/limits.js';
 import type { SkillFile } from '../skill/load.js';
 import { requestedRange } from './conditions.js';
-import { GenerationCache } from './generation-cache.js';
-import type { Repeats } from './repeats.js';
-import { write, writeEncoded, writeIfCurrent, type Encoded } from './write.js';
+import { write, writeIfCurrent } from './write.js';
 
+const MAX_CACHED_BYTES = 16 * MIB;
+// Styles and pictures that a file holds itself still show. Nothing runs, and nothing is fetched from anywhere.
+const FILE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:";
 const COMPRESS_FROM_BYTES = 2 * KIB;
 const COMPRESS_AT_ONCE_BYTES = 32 * KIB;
 // A stream in the thread pool holds its memory until it is collected, which is too dear for each small answer.
@@ -27,10 +29,14 @@ export interface Answer {
   headers?: Record<string, string>;
 }
 
-interface Prepared {
-  plain: Encoded;
-  gzipped?: Promise<Encoded>;
+/** An answer as bytes. Nothing in it depends on the config, so it stays good across a reload. */
+interface Prepared extends Answer {
+  body: Buffer;
+  digest: string;
+  gzipped?: Promise<Buffer>;
 }
+
+export const NO_STORE = { 'cache-control': 'no-store' };
 
 export const asJson = (value: unknown, headers?: Answer['headers']): Answer => ({
   type: 'application/json; charset=utf-8',
@@ -47,15 +53,9 @@ export function wantsGzip({ headers, raw }: FastifyRequest): boolean {
   return headers['accept-encoding'] !== undefined && new Negotiator(raw).encoding(['gzip', 'identity']) === 'gzip';
 }
 
-async function gzipped({ etag, body, headers }: Encoded): Promise<Encoded> {
+async function gzipped(body: Buffer): Promise<Buffer> {
   // zlib hands back a slice of a far larger buffer, which the cache would otherwise keep; so would a copy from Node's pool.
-  const smaller = Buffer.from(new Uint8Array(await compress(body)).buffer);
-  const tag = `${etag.slice(0, -1)}-gzip"`;
-  return {
-    etag: tag,
-    body: smaller,
-    headers: { ...headers, etag: tag, 'content-encoding': 'gzip', 'content-length': smaller.length },
-  };
+  return Buffer.from(new Uint8Array(await compress(body)).buffer);
 }
 
 const varyOnCaller = ({ access, corsOrigins }: Config) => [
@@ -78,7 +78,7 @@ function downloadHeaders(
     etag,
     'cache-control': cacheControl(config, isPinned),
     'skill-revision': revision,
-    'content-security-policy': 'sandbox',
+    'content-security-policy': FILE_POLICY,
     ...(vary && { vary }),
   };
 }
@@ -93,45 +93,46 @@ export function answerHeaders(
   return { 'cache-control': cacheControl(config), ...headers, etag, vary, 'content-type': type };
 }
 
-function prepare(config: Config, answer: Answer): Prepared {
-  const body = typeof answer.body === 'string' ? Buffer.from(answer.body) : answer.body;
-  const etag = `"${answer.digest ?? sha256(body)}"`;
-  const headers = answerHeaders(config, etag, answer);
+function prepare({ type, body, digest, headers }: Answer): Prepared {
+  const bytes = typeof body === 'string' ? Buffer.from(body) : body;
+  return { type, body: bytes, digest: digest ?? sha256(bytes), headers };
+}
+
+async function sendPrepared(request: FastifyRequest, reply: FastifyReply, prepared: Prepared): Promise<void> {
+  const isGzipped = prepared.body.length >= COMPRESS_FROM_BYTES && wantsGzip(request);
+  const etag = `"${prepared.digest}${isGzipped ? '-gzip' : ''}"`;
+  const headers = answerHeaders(request.generation.settings, etag, prepared);
+  if (writeIfCurrent(request, reply, etag, headers)) return;
+  const body = isGzipped ? await (prepared.gzipped ??= gzipped(prepared.body)) : prepared.body;
+  if (isGzipped) headers['content-encoding'] = 'gzip';
   headers['content-length'] = body.length;
-  return { plain: { etag, body, headers } };
+  write(request, reply, 200, headers, body);
 }
 
 /** Writes successful answers, with their validators and caching headers. */
 export class Responder {
-  readonly answers = new GenerationCache<Prepared>(
-    'answers',
-    24 * MIB,
-    ({ plain }, key) => plain.body.length * 1.4 + key.length,
+  /** The response cache. Its keys name content, so no change has to empty it. The factor leaves room for the gzipped copy. */
+  readonly cache = new ByteCache<string, Prepared>(
+    countsFor('answers'),
+    MAX_CACHED_BYTES,
+    ({ body }, key) => body.length * 1.4 + key.length,
   );
 
-  constructor(private readonly repeats: Repeats) {}
-
-  send(request: FastifyRequest, reply: FastifyReply, answer: Answer): void | Promise<void> {
-    return this.#sendPrepared(request, reply, prepare(request.generation.settings, answer));
+  send(request: FastifyRequest, reply: FastifyReply, answer: Answer): Promise<void> {
+    return sendPrepared(request, reply, prepare(answer));
   }
 
-  /** Serialises, hashes and compresses once for each `key`, which must name all that the answer depends on but the generation. */
-  sendCached(
+  /**
+   * Serialises, hashes and compresses once for each `key`, which must name all that the body depends on.
+   * The cache knows nothing of access, so make the key from what the caller's reader gave.
+   */
+  async sendCached(
     request: FastifyRequest,
     reply: FastifyReply,
     key: string,
     build: () => Answer | Promise<Answer>,
-  ): void | Promise<void> {
-    const { generation } = request;
-    const prepared = this.answers.of(generation).get(key, () => {
-      const answer = build();
-      return answer instanceof Promise
-        ? answer.then((built) => prepare(generation.settings, built))
-        : prepare(generation.settings, answer);
-    });
-    return prepared instanceof Promise
-      ? prepared.then((ready) => this.#sendPrepared(request, reply, ready))
-      : this.#sendPrepared(request, reply, prepared);
+  ): Promise<void> {
+    return sendPrepared(request, reply, await this.cache.get(key, async () => prepare(await build())));
   }
 
   /** Nothing is written until the file is open, so a failure can still be answered, or the request begun again. */
@@ -146,7 +147,7 @@ export class Responder {
     const headers = downloadHeaders(request.generation.settings, etag, skill, isPinned);
     if (writeIfCurrent(request, reply, etag, headers)) return;
 
-    const range = requestedRange(request.headers, file.size, etag);
+    const range = request.method === 'GET' ? requestedRange(request.headers, file.size, etag) : undefined;
     if (range === 'unsatisfiable') {
       reply.header('content-range', `bytes */${file.size}`);
       throw new CatalogError('range_not_satisfiable', `The range lies outside the file, which has ${file.size} bytes.`);
@@ -157,8 +158,7 @@ export class Responder {
     headers['content-length'] = range ? range.end + 1 - range.start : file.size;
     if (range) headers['content-range'] = `bytes ${range.start}-${range.end}/${file.size}`;
     const body = request.method === 'HEAD' ? undefined : await skill.read(file, range);
-    if (!range && Buffer.isBuffer(body)) this.#sendWhole(request, reply, { etag, body, headers });
-    else write(request, reply, range ? 206 : 200, headers, body);
+    write(request, reply, range ? 206 : 200, headers, body);
   }
 
   async sendArchive(
@@ -175,16 +175,5 @@ export class Responder {
     const body = await skill.archive();
     if (Buffer.isBuffer(body)) headers['content-length'] = body.length;
     write(request, reply, 200, headers, body);
-  }
-
-  #sendPrepared(request: FastifyRequest, reply: FastifyReply, prepared: Prepared): void | Promise<void> {
-    if (prepared.plain.body.length < COMPRESS_FROM_BYTES || !wantsGzip(request))
-      return this.#sendWhole(request, reply, prepared.plain);
-    return (prepared.gzipped ??= gzipped(prepared.plain)).then((encoded) => this.#sendWhole(request, reply, encoded));
-  }
-
-  #sendWhole(request: FastifyRequest, reply: FastifyReply, encoded: Encoded): void {
-    this.repeats.keep(request, encoded);
-    writeEncoded(request, reply, encoded);
   }
 }

@@ -1,25 +1,22 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { isNotModified } from './conditions.js';
+import { CatalogError } from '../contract/errors.js';
+import { failsIfMatch, isNotModified } from './conditions.js';
 
 const ABOUT_THE_BODY = /^content-(type|length|encoding|disposition)$|^accept-ranges$/;
 
-/** A whole answer, ready to send. */
-export interface Encoded {
-  etag: string;
-  body: Buffer;
-  headers: OutgoingHttpHeaders;
-}
-
-/** The one way to a 304. False if the caller's copy is not current, and nothing has been written. */
+/** Answers 304 if the caller's copy is current, and throws if `If-Match` fails. False if nothing has been written. */
 export function writeIfCurrent(
   request: FastifyRequest,
   reply: FastifyReply,
   etag: string,
   headers: OutgoingHttpHeaders,
 ): boolean {
-  if (request.method === 'POST' || !isNotModified(request.headers, etag)) return false;
+  if (request.method === 'POST') return false;
+  if (failsIfMatch(request.headers, etag))
+    throw new CatalogError('precondition_failed', 'The content no longer has the ETag that If-Match names.');
+  if (!isNotModified(request.headers, etag)) return false;
   write(
     request,
     reply,
@@ -29,11 +26,7 @@ export function writeIfCurrent(
   return true;
 }
 
-export function writeEncoded(request: FastifyRequest, reply: FastifyReply, { etag, body, headers }: Encoded): void {
-  if (!writeIfCurrent(request, reply, etag, headers)) write(request, reply, 200, headers, body);
-}
-
-/** Goes straight to Node's response: these bytes need none of Fastify's serialising, and its errors come too late for a stream. */
+/** Sends a successful answer. */
 export function write(
   request: FastifyRequest,
   reply: FastifyReply,
@@ -41,11 +34,11 @@ export function write(
   headers: OutgoingHttpHeaders,
   body?: Buffer | Readable,
 ): void {
+  if (body === undefined || Buffer.isBuffer(body)) return void reply.code(status).headers(headers).send(body);
+
+  // Fastify would answer a stream's failure under the headers of its success, and read the whole stream for a HEAD.
   const response = reply.hijack().raw;
   response.writeHead(status, Object.assign(reply.getHeaders() as OutgoingHttpHeaders, headers));
-  // Put off until the rest of the batch is worked out, so that the system calls come in one run.
-  if (body === undefined || Buffer.isBuffer(body)) return process.nextTick(() => response.end(body));
-
   if (request.method === 'HEAD' || request.raw.destroyed) {
     body.destroy();
     return void response.end();

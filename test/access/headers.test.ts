@@ -94,9 +94,11 @@ describe('security headers', () => {
     for (const { status, headers } of answers) expect(headers['x-content-type-options'], `${status}`).toBe('nosniff');
   });
 
-  test('a skill’s own page is sandboxed, and the service’s pages cannot be framed', async () => {
+  test('a skill’s own page is sandboxed and loads nothing, and the service’s pages cannot be framed', async () => {
     const { get } = await serveFiles({ ...skillsNamed('refunds'), 'refunds/form.html': '<script>1</script>' });
-    expect((await get('/skills/refunds/resources/form.html')).headers['content-security-policy']).toBe('sandbox');
+    expect((await get('/skills/refunds/resources/form.html')).headers['content-security-policy']).toBe(
+      "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:",
+    );
     for (const path of ['/docs', '/ui', '/ui/skills/none'])
       expect((await get(path)).headers['content-security-policy'], path).toContain("frame-ancestors 'none'");
   });

@@ -1,13 +1,14 @@
 import { describe, expect, test } from 'vitest';
-import { bearer, keyFor, lineOf, serveCompany, SUPPORT, TEAM_RULES } from './company.js';
-import { startProvider } from './provider.js';
+import { bearer, keyFor, lineOf, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from './company.js';
+import { makeSigningKey, startProvider } from './provider.js';
 
+const sharingGroups = (oidc: object) => ({ ...oidc, groupPrefix: '' });
 const startTwo = () => Promise.all([startProvider('ES256'), startProvider('ES256')]);
 
 describe('of two issuers', () => {
   test('each signs only for itself, and one that is down does not affect the other', async () => {
     const [people, ci] = await startTwo();
-    const { get } = await serveCompany({ oidc: [people.oidc, ci.oidc] });
+    const { get } = await serveCompany({ oidc: [people.oidc, ci.oidc].map(sharingGroups) });
     const statusWith = async (token: Promise<string>) => (await get('/skills/refunds', bearer(await token))).status;
 
     people.isDown = true;
@@ -32,7 +33,7 @@ describe('of two issuers', () => {
   test('the same subject has its own count and its own line in the log', async () => {
     const providers = await startTwo();
     const { get, logs } = await serveCompany(
-      { oidc: providers.map(({ oidc }) => oidc) },
+      { oidc: providers.map(({ oidc }) => sharingGroups(oidc)) },
       { rateLimit: { perMinute: 1 } },
     );
     for (const { issuer, sign } of providers) {
@@ -62,10 +63,60 @@ test('a required claim is met by one of its values, in a list or among scopes, a
     { org: { id: 420 } },
     { org: { id: [['42']] } },
     { email_verified: false },
-    { scope: 'skills.read.all' },
+    { scope: 'openid', email_verified: false },
     { aud: undefined },
   ])
     expect(await statusWith(claims), JSON.stringify(claims)).toBe(401);
+});
+
+test('a token that lacks only a scope is 403, and is told which to ask for', async () => {
+  const { oidc, sign } = await startProvider('ES256');
+  const { get, post } = await serveCompany({ oidc: { ...oidc, requiredClaims: { scp: 'skills.read' } } });
+  const token = bearer(await sign({ scp: 'skills.read.all' }));
+  expect((await get('/skills', token)).json).toMatchObject({ status: 403, code: 'insufficient_scope' });
+  const { status, headers } = await post('/mcp', {}, token);
+  expect(status).toBe(403);
+  expect(headers['www-authenticate']).toMatch(
+    /error="insufficient_scope", resource_metadata=".*", scope="skills.read"$/,
+  );
+});
+
+test('a token whose groups did not fit is 403, unless the groups come from another claim', async () => {
+  const { oidc, sign } = await startProvider('ES256');
+  const { get, names, reload } = await serveCompany({ oidc });
+  const overage = { groups: undefined, roles: ['support'], _claim_names: { groups: 'src1' } };
+  for (const claims of [overage, { groups: undefined, hasgroups: true }]) {
+    const { json } = await get('/skills', bearer(await sign(claims)));
+    expect(json).toMatchObject({ status: 403, detail: expect.stringContaining('groups did not fit') });
+  }
+  await reload({ oidc: { ...oidc, groupsClaim: 'roles' } });
+  expect(await names('', bearer(await sign(overage)))).toEqual(['refunds']);
+});
+
+test('a token with no kid is tried against each key', async () => {
+  const provider = await startProvider('ES256');
+  const [second, stranger] = [await makeSigningKey('ES256'), await makeSigningKey('ES256')];
+  provider.publish(provider.keys()[0], second);
+  const { get } = await serveCompany({ oidc: provider.oidc });
+  const answerTo = async (key, claims = {}) =>
+    get('/skills', bearer(await provider.sign(claims, { kid: undefined }, key)));
+  for (const key of provider.keys()) expect((await answerTo(key)).status).toBe(200);
+  expect((await answerTo(stranger)).status).toBe(401);
+  expect((await answerTo(second, { exp: 1 })).json.detail).toContain('"exp"');
+});
+
+test('/whoami tells what the credential is and what its rules give', async () => {
+  const { oidc, issuer, sign } = await startProvider('ES256');
+  const { get } = await serveCompany({ oidc, rules: [PUBLIC_RULE, ...TEAM_RULES] });
+  const support = { groups: ['support'], allow: ['platform/release-*', 'support/*'], operator: false };
+  expect((await get('/whoami', SUPPORT)).json).toEqual({ caller: 'support-agent', ...support });
+  expect((await get('/whoami', bearer(await sign()))).json).toEqual({ caller: 'agent-7', issuer, ...support });
+  expect((await get('/whoami')).json).toEqual({
+    caller: 'anonymous',
+    groups: [],
+    allow: PUBLIC_RULE.allow,
+    operator: false,
+  });
 });
 
 describe('a reload', () => {
@@ -78,7 +129,7 @@ describe('a reload', () => {
     expect(await status()).toBe(200);
 
     provider.isDown = true;
-    await reload({ oidc: [{ issuer: 'https://new.example.com', audience: 'a' }, oidc] });
+    await reload({ oidc: [{ issuer: 'https://new.example.com', audience: 'a', groupPrefix: 'new:' }, oidc] });
     expect(await status()).toBe(200);
     await reload({ oidc, rules: [{ groups: ['support'], allow: ['platform/*'] }] });
     expect(await status()).toBe(404);

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { makeIdentify } from '../../src/access/callers.js';
+import { Callers } from '../../src/access/callers.js';
 import { keyWarnings } from '../../src/access/keys.js';
 import { accessSchema } from '../../src/config/access-schema.js';
 import { sha256, skillsNamed, tempFolder } from '../support/files.js';
@@ -87,14 +87,10 @@ describe('a bad credential', () => {
   });
 
   test('is any header that holds no key, even if the empty key is configured', async () => {
-    const identify = await makeIdentify(
-      { keys: [{ id: 'unset', sha256: sha256(''), groups: [] }], rules: [] },
-      undefined,
-      {},
-    );
+    const callers = await Callers.of({ keys: [{ id: 'unset', sha256: sha256(''), groups: [] }], rules: [] }, {});
     const header = fc.tuple(fc.constantFrom('', 'Bearer ', 'Basic '), fc.oneof(fc.string(), fc.base64String()));
     fc.assert(
-      fc.property(header, (parts) => void expect(() => identify(parts.join(''))).toThrow(/not valid/)),
+      fc.property(header, (parts) => void expect(() => callers.identify(parts.join(''))).toThrow(/not valid/)),
       RUNS,
     );
   });

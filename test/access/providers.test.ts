@@ -154,7 +154,9 @@ test.each(PROVIDERS)(
     expect(await names('', await signed())).toEqual(['refunds']);
     expect((await lineOf(logs, await get('/skills', await signed()))).caller).toBe(provider.claims.sub);
     for (const change of provider.refused)
-      expect((await get('/skills', await signed(change))).status, JSON.stringify(change)).toBe(401);
+      expect((await get('/skills', await signed(change))).status, JSON.stringify(change)).toBe(
+        'scp' in change ? 403 : 401,
+      );
   },
 );
 

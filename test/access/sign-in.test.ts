@@ -72,17 +72,19 @@ test('the metadata does not tell which sources exist, and is 404 for other paths
   expect((await (await serveCompany()).get(METADATA)).status).toBe(404);
 });
 
-test('scopes are in the metadata and the challenge, and every issuer is named in order', async () => {
+test('the first issuer’s scopes are in the metadata and the challenge, and every issuer is named in order', async () => {
   const oidc = [
     { issuer: 'https://login.example.com', audience: 'a', scopes: 'skills.read openid' },
-    { issuer: 'https://ci.example.com', audience: 'a' },
+    { issuer: 'https://ci.example.com', audience: 'a', scopes: 'deploy', groupPrefix: 'ci:' },
   ];
-  const { get, post } = await serveCompany({ oidc });
+  const { get, post, reload } = await serveCompany({ oidc });
   expect((await post('/mcp', {})).headers['www-authenticate']).toContain('scope="skills.read openid"');
   expect((await get(`${METADATA}/mcp`)).json).toMatchObject({
     authorization_servers: oidc.map(({ issuer }) => issuer),
     scopes_supported: ['skills.read', 'openid'],
   });
+  await reload({ oidc: [{ ...oidc[0], scopes: [] }, oidc[1]] });
+  expect((await post('/mcp', {})).headers['www-authenticate']).not.toContain('scope=');
 });
 
 describe('a token for a URL', () => {

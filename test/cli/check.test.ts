@@ -4,9 +4,9 @@ import { sha256, skillsNamed, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
 import { runProgram } from '../support/program.js';
 
-async function check(config: object | string, env = {}) {
+async function check(config: object | string, env = {}, ...flags: string[]) {
   const file = configFile(typeof config === 'string' ? config : JSON.stringify(config));
-  const { code, stdout, stderr } = await runProgram(['check', '--config', file], { env });
+  const { code, stdout, stderr } = await runProgram(['check', '--config', file, ...flags], { env });
   return { code, output: stdout + stderr, errors: stdout.match(/^error .*/gm) ?? [] };
 }
 
@@ -66,6 +66,20 @@ test('a remote that is down fails, although its clone is in the cache', async ()
   expect((await check(config)).code).toBe(0);
   remote.mode = 'down';
   expect(await check(config)).toMatchObject({ code: 1, errors: [expect.stringContaining('"support" cannot be read')] });
+});
+
+test('--offline fetches nothing, judges by the cache, and only warns of a source that is not in it', async () => {
+  const remote = await serveRepository(makeRepository(skillsNamed('refunds')));
+  const config = { cacheDir: tempFolder(), sources: [{ id: 'support', git: remote.url }], deny: ['refunds'] };
+  expect(await check(config, {}, '--offline')).toMatchObject({
+    code: 0,
+    output: expect.stringContaining('not checked'),
+  });
+  expect(remote.fetches).toEqual([]);
+  await check(config);
+  remote.fetches.length = 0;
+  const { errors } = await check({ ...config, deny: ['refund'] }, {}, '--offline');
+  expect([errors, remote.fetches]).toEqual([[expect.stringContaining('Is "refunds" meant?')], []]);
 });
 
 test.each([

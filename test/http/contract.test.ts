@@ -130,7 +130,7 @@ describe.each(Object.keys(SOURCE_KINDS))('from a %s source', (kind) => {
           etag: `"${sha256(content)}"`,
           'skill-revision': REVISION,
           'x-content-type-options': 'nosniff',
-          'content-security-policy': 'sandbox',
+          'content-security-policy': expect.stringMatching(/^sandbox;/),
           'cache-control': 'no-cache',
         });
       }

@@ -14,7 +14,7 @@ export const BYTES = z.string().meta({ format: 'binary' });
 export const NOT_MODIFIED: Described = { description: 'The `If-None-Match` tag is still current.' };
 
 const ON_ANY_ROUTE: ErrorCode[] = ['invalid_request', 'forbidden', 'internal'];
-const ON_GUARDED_ROUTES: ErrorCode[] = ['unauthorized', 'rate_limited', 'unavailable'];
+const ON_GUARDED_ROUTES: ErrorCode[] = ['unauthorized', 'insufficient_scope', 'rate_limited', 'unavailable'];
 
 export function described(
   description: string,
@@ -49,3 +49,5 @@ export function openProblems(...own: ErrorCode[]): Record<number, Described> {
 export function problems(...own: ErrorCode[]): Record<number, Described> {
   return openProblems(...ON_GUARDED_ROUTES, ...own);
 }
+
+export const PRECONDITION_FAILED = openProblems('precondition_failed')[412]!;

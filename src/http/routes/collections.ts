@@ -7,7 +7,6 @@ export async function collectionRoutes(app: App, { responder }: Services): Promi
   app.route({
     method: READ,
     url: '/collections',
-    config: { isRepeatable: () => true },
     schema: {
       operationId: 'listCollections',
       summary: 'List the collections',

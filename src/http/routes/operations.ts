@@ -7,12 +7,11 @@ import type { Connections } from '../connections.js';
 import { READ, readerFor, type App, type Services } from '../context.js';
 import { described, jsonResponse, NOT_MODIFIED, openProblems, problems } from '../openapi/responses.js';
 import { acceptsHtml } from '../origin.js';
-import { asJson } from '../responder.js';
+import { asJson, NO_STORE } from '../responder.js';
 import { SCOPE_FAILURES, sourceParams } from '../scopes.js';
 import { nextPage } from './list.js';
 
 const tags = ['Operations'];
-const NO_STORE = { 'cache-control': 'no-store' };
 const LINKS = {
   skills: '/skills',
   collections: '/collections',

@@ -7,12 +7,11 @@ import type { Reader } from '../../catalog/reader.js';
 import { untilSettled } from '../../catalog/recovery.js';
 import { activationSchema, versionListSchema } from '../../contract/api.js';
 import type { ErrorCode } from '../../contract/error-codes.js';
+import { CatalogError } from '../../contract/errors.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import { skillContentBlock } from '../../contract/prompts.js';
 import type { Pin } from '../../contract/reader.js';
 import { activationQuerySchema, pinQuerySchema, scopeQuerySchema } from '../../contract/requests.js';
-import { sha256 } from '../../skill/digest.js';
-import type { ServedSkill } from '../../skill/inspect.js';
 import type { LoadedSkill } from '../../skill/load.js';
 import { READ, readerFor, type App, type Services } from '../context.js';
 import { BYTES, described, jsonResponse, NOT_MODIFIED, problems } from '../openapi/responses.js';
@@ -42,22 +41,12 @@ function negotiatedFormat({ headers, raw }: FastifyRequest): 'json' | 'markdown'
     : 'json';
 }
 
-// Hashing is a tenth of an activation that misses the caches, and the digest is small enough to keep.
-const jsonDigests = new WeakMap<ServedSkill, { baseUrl: string; digest: string }>();
-
-function digestOf(skill: ServedSkill, baseUrl: string, json: Answer['body']): string {
-  if (jsonDigests.get(skill)?.baseUrl !== baseUrl) jsonDigests.set(skill, { baseUrl, digest: sha256(json) });
-  return jsonDigests.get(skill)!.digest;
-}
-
 function activationAnswer(skill: LoadedSkill, format: 'json' | 'markdown' | 'prompt', baseUrl: string): Answer {
   const headers = { 'skill-revision': skill.revision, vary: 'Accept' };
   if (format === 'markdown') return { type: 'text/markdown; charset=utf-8', body: skill.instructions, headers };
   const activation = activationOf(skill, baseUrl);
   if (format === 'prompt') return asText(skillContentBlock(activation), headers);
-  const answer = asJson(activation, headers);
-  answer.digest = digestOf(skill.found, baseUrl, answer.body);
-  return answer;
+  return asJson(activation, headers);
 }
 
 /** The `skills` installer fetches every pinned URL of an index at once, with no credential and no retry. */
@@ -69,15 +58,20 @@ async function openSkill(request: FastifyRequest, reader: Reader, name: string, 
   request.audit.asked(name, pin);
   const skill = await reader.open(name, pin);
   request.audit.served(skill);
-  if (skill.isDeleted) request.repeatKey = undefined;
   return skill;
+}
+
+/** Asking for a revision makes a replica that lags fetch. One that it then still lacks, or refuses, holds nothing up. */
+async function catchUp(reader: Reader, name: string, pin: Pin): Promise<void> {
+  await reader.open(name, pin).catch((error: unknown) => {
+    if (!(error instanceof CatalogError) || error.code === 'unavailable') throw error;
+  });
 }
 
 export async function skillRoutes(app: App, { responder }: Services): Promise<void> {
   app.route({
     method: READ,
     url: '/skills/:name',
-    config: { isRepeatable: () => true },
     schema: {
       operationId: 'activateSkill',
       summary: 'Activate: get a skill’s instructions',
@@ -99,9 +93,10 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
       const { params, query, audit } = request;
       const reader = readerFor(request);
       const format = query.format ?? negotiatedFormat(request);
+      if (query.since) await catchUp(reader, params.name, { ...query, revision: query.since });
       const skill = await openSkill(request, reader, params.name, query);
       audit.isActivation = request.method === 'GET' && query.purpose === undefined;
-      return responder.sendCached(request, reply, `${format} ${skill.found.id}`, () =>
+      return responder.sendCached(request, reply, `${format} ${skill.found.id} ${skill.revision}`, () =>
         activationAnswer(skill, format, reader.baseUrl),
       );
     },
@@ -111,14 +106,13 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
     method: READ,
     url: '/skills/:name/resources/*',
     config: {
-      isRepeatable: () => true,
       isUnlimited: (request) =>
         isInstallerDownload(request) && (request.params as z.output<typeof fileParams>)['*'] === SKILL_FILE,
     },
     schema: {
       operationId: 'readResource',
       summary: 'Read: get one file',
-      description: 'The exact bytes. `If-None-Match`, a single `Range` and `If-Range` work.',
+      description: 'The exact bytes. `If-Match`, `If-None-Match`, a single `Range` and `If-Range` work.',
       tags: ['Skills'],
       params: fileParams,
       querystring: pinQuerySchema,

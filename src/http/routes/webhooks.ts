@@ -30,7 +30,9 @@ function whyRefused(entry: SourceSettings | undefined, hasSecret: boolean): stri
   if (!entry) return 'There is no such source';
   if ((entry.webhookSecretEnv ?? entry.webhookSecretFile) === undefined)
     return 'The source has no webhookSecretEnv or webhookSecretFile';
-  return hasSecret ? 'The signature or token does not match' : 'The variable or file with the secret is missing or empty';
+  return hasSecret
+    ? 'The signature or token does not match'
+    : 'The variable or file with the secret is missing or empty';
 }
 
 export async function webhookRoutes(app: App, { environment }: Services): Promise<void> {
@@ -60,10 +62,7 @@ export async function webhookRoutes(app: App, { environment }: Services): Promis
       await readBody(raw, (chunk) => proof.add(chunk));
       if (!proof.holds()) {
         audit.fault = whyRefused(entry, Boolean(secret));
-        throw new CatalogError(
-          'unauthorized',
-          'This needs the signature or token of a source’s webhook.',
-        );
+        throw new CatalogError('unauthorized', 'This needs the signature or token of a source’s webhook.');
       }
       audit.caller = 'webhook';
       void reply.code(202).header('cache-control', 'no-store').send({ status: 'accepted' });

@@ -1,6 +1,7 @@
+import { rmSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { keyFor, SUPPORT } from '../access/company.js';
+import { bearer, keyFor, SUPPORT } from '../access/company.js';
 import { callMcp } from '../access/mcp.js';
 import { skillsNamed, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
@@ -58,7 +59,7 @@ test('a new source that hangs or is missing holds back no other change', async (
   const { apply, get, names } = await startService({ sources: [local] });
   const added = [
     { id: 'slow', git: remote.url },
-    { id: 'gone', dir: `${local.dir}/missing` },
+    { id: 'gone', dir: `${local.dir}/missing`, optional: true },
   ];
   await apply({ sources: [...added, local], deny: [{ name: 'drafts' }] });
   expect(await names()).toEqual(['notes']);
@@ -140,4 +141,36 @@ test('another repository’s skills never stand in under new rules, and the list
   const { apply, get } = await startService(config(url, ['team/refunds']));
   await apply(config(`${url}-missing`, ['team/*']));
   expect((await get('/skills', SUPPORT)).json).toMatchObject({ skills: [], missingSources: ['team'] });
+});
+
+test('a reload refuses what a start would, but not for the trouble of a source that it leaves as it was', async () => {
+  const [local, lost] = ['local', 'lost'].map((id) => ({ id, dir: tempFolder(skillsNamed(`${id}-notes`)) }));
+  const { apply, get } = await startService({ sources: [local, lost] });
+  const noToken = { id: 'team', git: makeRepository(skillsNamed('a')).url, tokenEnv: 'UNSET_TOKEN' };
+  await expect(apply({ sources: [local, { id: 'new', dir: `${local.dir}/missing` }] })).rejects.toThrow('no folder');
+  await expect(apply({ sources: [local, noToken] })).rejects.toThrow('UNSET_TOKEN');
+  await expect(apply({ sources: [local], host: '0.0.0.0' })).rejects.toThrow('not a loopback');
+  rmSync(lost.dir, { recursive: true });
+  await apply({ sources: [local, lost], deny: ['local-notes'] });
+  expect((await get('/skills/local-notes')).status).toBe(410);
+});
+
+test('keys and narrowed rules take hold while the rest of a config waits for a source, and wider rules do not', async () => {
+  const remote = await serveRepository(makeRepository(skillsNamed('refunds', 'returns', 'takeover')));
+  const team = { id: 'team', git: remote.url };
+  const access = (allow: string[], ...ids: string[]) => ({
+    keys: ids.map((id) => keyFor(id, 'support')),
+    rules: [{ groups: ['support'], allow }],
+  });
+  const { apply, get, names } = await startService({ sources: [team], access: access(['team/re*'], 'leaver') });
+  remote.mode = 'hanging';
+  const fetches = remote.fetches.length;
+  void apply({
+    sources: [{ ...team, path: 'new' }],
+    deny: ['takeover'],
+    access: access(['team/refunds', 'team/t*'], 'joiner'),
+  });
+  await expect.poll(() => remote.fetches.length).toBeGreaterThan(fetches);
+  expect((await get('/skills', bearer('leaver-key'))).status).toBe(401);
+  expect(await names('', bearer('joiner-key'))).toEqual(['refunds']);
 });

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { resolveConfig } from '../../src/config/resolve.js';
 import { catalogOptionsSchema } from '../../src/config/schema.js';
 import { UsageError } from '../../src/config/usage-error.js';
-import { settingWarnings, unsetVariables } from '../../src/config/warnings.js';
+import { unsetVariables } from '../../src/config/warnings.js';
 import { tempFolder } from '../support/files.js';
 import { runProgram } from '../support/program.js';
 import { configFile, read, withSource } from './support.js';
@@ -124,16 +124,17 @@ test.each([
   expect(() => read(content)).toThrow(/^(?!.*s3cr3t).*catalog\.yaml/s);
 });
 
-test('issuers that are open to strangers, or that share groups by accident, are warned of', () => {
-  const warningsOf = (...oidc: object[]) =>
-    settingWarnings(
-      read(`${PLAIN}access: ${JSON.stringify({ oidc: oidc.map((each) => ({ audience: 'a', ...each })) })}`),
-    );
+test('issuers that are open to strangers, or that share groups by accident, are refused', () => {
+  const reading =
+    (...oidc: object[]) =>
+    () =>
+      read(`${PLAIN}access: ${JSON.stringify({ oidc: oidc.map((each) => ({ audience: 'a', ...each })) })}`);
   const people = { issuer: 'https://login.example.com' };
   const open = { issuer: 'https://token.actions.githubusercontent.com' };
   const ci = { ...open, requiredClaims: { repository_owner_id: '42' } };
-  expect(warningsOf(open)).toEqual([expect.stringContaining('any stranger')]);
-  expect(warningsOf(people, ci)).toEqual([expect.stringContaining('share the names of groups')]);
-  expect(warningsOf(people, { ...ci, groupPrefix: 'ci:' })).toEqual([]);
-  expect(warningsOf({ ...people, groupPrefix: '' }, { ...ci, groupPrefix: '' })).toEqual([]);
+  expect(reading(open)).toThrow('any stranger');
+  expect(reading(people, ci)).toThrow('share the names of groups');
+  expect(reading(people, { ...ci, groupPrefix: '' })).toThrow('share the names of groups');
+  expect(reading(people, { ...ci, groupPrefix: 'ci:' })).not.toThrow();
+  expect(reading({ ...people, groupPrefix: '' }, { ...ci, groupPrefix: '' })).not.toThrow();
 });

@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { skillsNamed, tempFolder, writeFiles } from '../support/files.js';
 import { send, serveFiles, startService } from '../support/service.js';
-import { bearer, keyFor, OPERATOR, serveCompany, SUPPORT } from './company.js';
-import { callMcp, callTool } from './mcp.js';
+import { bearer, keyFor, OPERATOR, serveCompany, SUPPORT } from '../access/company.js';
+import { callMcp, callTool } from '../access/mcp.js';
 
 /** Each series, as it is written, with its value. */
 async function scrape({ get }, headers = OPERATOR) {

@@ -1,4 +1,6 @@
 import { createHmac } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { skillsNamed, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
@@ -39,6 +41,7 @@ async function serveHooked() {
 test.each([
   ['GitHub', gitHub()],
   ['GitHub, as a form', { ...gitHub(), 'content-type': 'application/x-www-form-urlencoded' }],
+  ['Bitbucket', { 'x-hub-signature': gitHub()['x-hub-signature-256'] }],
   ['GitLab', gitLab()],
 ])('a delivery from %s needs no key, and the push is then served', async (_host, headers) => {
   const { repository, deliver, names, logs } = await serveHooked();
@@ -77,6 +80,29 @@ test('a wrong secret, a source without one and an unknown source get the same 40
   const reasons = await Promise.all(answers.map(async (answer) => (await lineOf(logs, answer)).error));
   expect(new Set(reasons).size).toBe(4);
   expect(JSON.stringify(logs)).not.toContain(SECRET);
+});
+
+test('GitLab’s signing token works, from a file that is read at each delivery', async () => {
+  const file = join(tempFolder(), 'secret');
+  const { url } = await startService({ sources: [{ id: 'team', dir: tempFolder(), webhookSecretFile: file }] });
+  const [first, second] = [Buffer.alloc(32, 1), Buffer.alloc(32, 2)];
+  async function statusWith(key: Buffer, id = 'delivery-1') {
+    const signature = createHmac('sha256', key).update(`delivery-1.1800000000.${PUSH}`).digest('base64');
+    const headers = {
+      'webhook-id': id,
+      'webhook-timestamp': '1800000000',
+      'webhook-signature': `v1,b2xk v1,${signature}`,
+    };
+    return (await send(url, '/sources/team/webhook', { method: 'POST', headers, body: PUSH })).status;
+  }
+  writeFileSync(file, `whsec_${first.toString('base64')}\n`);
+  expect([await statusWith(first), await statusWith(first, 'other'), await statusWith(second)]).toEqual([
+    202, 401, 401,
+  ]);
+  writeFileSync(file, `whsec_${second.toString('base64')}`);
+  expect([await statusWith(first), await statusWith(second)]).toEqual([401, 202]);
+  rmSync(file);
+  expect(await statusWith(second)).toBe(401);
 });
 
 test('a body of 25 MiB is taken, and a longer one is 413 whether it states its length or not', async () => {

@@ -1,6 +1,5 @@
-import type { SkillRef } from '../../contract/scope.js';
-import { pace } from '../../runtime/pace.js';
-import { heading } from './exposition.js';
+import type { SkillRef } from '../contract/scope.js';
+import { pace } from '../runtime/pace.js';
 
 const SKILLS_IN_A_SLICE = 1000;
 
@@ -20,9 +19,9 @@ export class SkillCounts {
     counts.set(skill, (counts.get(skill) ?? 0) + 1);
   }
 
-  /** In slices, since a large catalog has megabytes of these lines. */
+  /** Writes the lines in slices. A large catalog has megabytes of them, which prom-client would render in one stall. */
   async *render(lists: readonly (readonly SkillRef[])[]): AsyncGenerator<string> {
-    yield heading(this.name, 'counter', this.help);
+    yield `\n# HELP ${this.name} ${this.help}\n# TYPE ${this.name} counter\n`;
     const lineOf = ({ source, name }: SkillRef) =>
       `${this.name}{source="${source}",skill="${name}"} ${this.#counts.get(source)?.get(name) ?? 0}\n`;
     for (const skills of lists) {
