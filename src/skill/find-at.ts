@@ -1,9 +1,11 @@
-import { skillFileEntry, type FoundSkill } from './inspect.js';
+import { mayBeNearSkillFile } from './discovery/near-skill-file.js';
+import { isSkillFileName, skillFileEntry, type FoundSkill } from './inspect.js';
+import { SourceLimitError } from './limits.js';
 import { isManifestPath } from './manifest-files.js';
 import type { DiscoveryRules } from './rules.js';
 import { scanSource, type Scan, type ScanOptions } from './scan.js';
 import { selectionOf } from './selection.js';
-import { folderOf, type Tree } from './tree.js';
+import { baseName, folderOf, type Tree } from './tree.js';
 
 const NEVER = new AbortController().signal;
 
@@ -22,18 +24,25 @@ export async function findSkillAt(
   // The root is a skill only if none lies below it, which takes a whole scan to tell.
   if (path === '.' && !skillFileEntry(await tree.list(options.base))) return undefined;
   const last = lastScans.get(options.rules);
-  const scan = await scanSource(tree, {
+  const scanning = scanSource(tree, {
     ...options,
     only: folderOf(path),
     previous: last?.root.real === options.base ? last : undefined,
     compare: (before, id) => (id !== undefined && id === before.id ? 'same' : 'changed'),
     signal: NEVER,
   });
+  // A commit that is past the limits was never served, so it has no versions.
+  const scan = await scanning.catch((error: unknown) =>
+    error instanceof SourceLimitError ? undefined : Promise.reject(error as Error),
+  );
+  if (!scan) return undefined;
   lastScans.set(options.rules, scan);
   return scan.skills.find((skill) => skill.path === path);
 }
 
 /** Whether a change to this file can change skills outside its own folder. */
 export function affectsOtherFolders(path: string, rules: DiscoveryRules): boolean {
-  return isManifestPath(path) || selectionOf(rules).shares(path);
+  const selection = selectionOf(rules);
+  const isNear = selection.sharesAny && mayBeNearSkillFile(baseName(path)) && !isSkillFileName(baseName(path));
+  return isManifestPath(path) || selection.shares(path) || isNear;
 }

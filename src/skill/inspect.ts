@@ -52,6 +52,8 @@ export interface FoundSkill extends SkillPlace, SkillRef {
   readonly sharing: Sharing | undefined;
   /** Every folder in it that has a SKILL.md, served as a skill or not, by its path in this one. Sorted. */
   readonly innerSkills: readonly string[];
+  /** How much YAML was parsed for it. */
+  readonly frontmatterBytes: number;
   /** The stamp of SKILL.md, if it is a file. */
   readonly stamp: string | undefined;
   /** The stamp of agents/openai.yaml, or why it has none. */
@@ -91,9 +93,9 @@ export function isSkillFileName(name: string): boolean {
 /** The entry that makes a folder a skill. */
 export function skillFileEntry(entries: readonly TreeEntry[]): TreeEntry | undefined {
   return (
-    entries.find(({ name }) => name === SKILL_FILE) ??
+    entries.find(({ name, isIgnored }) => name === SKILL_FILE && !isIgnored) ??
     entries
-      .filter(({ name, kind }) => kind !== 'folder' && isSkillFileName(name))
+      .filter(({ name, kind, isIgnored }) => kind !== 'folder' && !isIgnored && isSkillFileName(name))
       .sort((a, b) => byteOrder(b.name, a.name))[0]
   );
 }

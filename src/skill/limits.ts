@@ -15,7 +15,18 @@ export const LIMITS = {
   bytesInSkill: 1024 * MIB,
   skillDepth: 16,
   fileDepth: 32,
-  foldersInSource: 500_000,
   descriptionCodePoints: 1024,
   compatibilityCodePoints: 500,
+} as const;
+
+/** For all that one scan of a source looks at. Together they keep a source within a heap of 256 MB. */
+export const SOURCE_LIMITS = {
+  skills: 50_000,
+  /** Whatever else a scan remembers counts here too: links, shared files and its own diagnostics. */
+  folders: 200_000,
+  entries: 2_000_000,
+  frontmatterBytes: 32 * MIB,
+  manifestBytes: 32 * MIB,
+  /** Bytes alone bound too little, since `{},` takes twenty times its size once it is parsed. */
+  values: 1_000_000,
 } as const;

@@ -24,6 +24,8 @@ export interface FileListing {
   findings: Finding[];
   /** The dot names that are left out, in byte order. */
   withheld: string[];
+  /** What is left out because git ignores it, in byte order. */
+  ignored: string[];
   /** SKILL.md as it is spelled in the folder. */
   skillFileName: string;
   /** Changes whenever a file does, or which are left out. */
@@ -47,6 +49,7 @@ class FileLister {
   readonly files: ListedFile[] = [];
   readonly findings: Finding[] = [];
   readonly withheld: string[] = [];
+  readonly ignored: string[] = [];
   readonly #folders: Folder[] = [];
   #bytes = 0;
   #isPastLimit = false;
@@ -81,7 +84,8 @@ class FileLister {
     });
   }
 
-  async #visit(parent: Folder, { name, kind }: TreeEntry, shown: string): Promise<void> {
+  async #visit(parent: Folder, { name, kind, isIgnored }: TreeEntry, shown: string): Promise<void> {
+    if (isIgnored) return void (isNeverServed(name) || this.ignored.push(shown));
     if (isUnusable(name))
       return this.#leaveOut(
         shown,
@@ -96,7 +100,7 @@ class FileLister {
     const target = kind === 'link' ? await this.tree.resolve(path) : { kind, path };
     if (!this.#isOpen(shown, target.kind !== 'folder')) return void this.withheld.push(shown);
     if (target.kind === 'dangling')
-      return this.#leaveOut(shown, 'link-dangling', 'is a link to nothing. Mend or remove it');
+      return this.#leaveOut(shown, 'link-dangling', 'is a link to nothing that is served. Mend or remove it');
     if (target.kind === 'outside' || (kind === 'link' && !this.#mayLinkTo(target.path))) {
       return this.#leaveOut(
         shown,
@@ -183,5 +187,5 @@ export async function listFiles(skill: Listable): Promise<FileListing> {
   const faults = findings.map(({ level, file }) => [level, file]);
   const stamps = files.map(({ path, content }) => [path, content.stamp]);
   const stamp = hash('sha256', JSON.stringify([stamps, faults, withheld]), 'base64');
-  return { files, findings, withheld, skillFileName: skillEntry.name, stamp };
+  return { files, findings, withheld, ignored: lister.ignored.sort(byteOrder), skillFileName: skillEntry.name, stamp };
 }

@@ -1,4 +1,4 @@
-import pLimit, { type LimitFunction } from 'p-limit';
+import PQueue from 'p-queue';
 import { paced } from '../runtime/pace.js';
 import { JobThread } from '../runtime/worker.js';
 import { KIB } from './limits.js';
@@ -21,17 +21,32 @@ const IS_LIGHT = {
 };
 
 const thread = new JobThread<Parsers>(new URL('./discovery/parser-thread.js', import.meta.url), { idleMs: 1000 });
-/** Each source has one job at a time in the thread's queue, so that none waits for all of another's. */
-const queuesBySource = new Map<string, LimitFunction>();
 
-/** Parses a file of a source without holding up requests: a light one between them, a heavy one in a thread. */
+/** Parses the files of one scan without holding up requests: a light one between them, a heavy one in a thread. */
+export class Parser {
+  /** A scan has one job at a time in the thread's queue, so that none waits for all of another's. */
+  readonly #queue = new PQueue({ concurrency: 1 });
+
+  /** Once `signal` aborts, the files that still wait are not parsed. */
+  constructor(private readonly signal?: AbortSignal) {}
+
+  parse<Kind extends keyof Parsers>(
+    kind: Kind,
+    ...input: Parameters<Parsers[Kind]>
+  ): Promise<ReturnType<Parsers[Kind]>> {
+    const parse = PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>;
+    if (IS_LIGHT[kind](input[0])) return paced(() => parse(...input));
+    return this.#queue.add(() => {
+      this.signal?.throwIfAborted();
+      return thread.run(kind, ...input);
+    });
+  }
+}
+
 export function parseInTurn<Kind extends keyof Parsers>(
-  source: string,
+  _source: string,
   kind: Kind,
   ...input: Parameters<Parsers[Kind]>
 ): Promise<ReturnType<Parsers[Kind]>> {
-  const parse = PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>;
-  if (IS_LIGHT[kind](input[0])) return paced(() => parse(...input));
-  if (!queuesBySource.has(source)) queuesBySource.set(source, pLimit(1));
-  return queuesBySource.get(source)!(() => thread.run(kind, ...input));
+  return new Parser().parse(kind, ...input);
 }

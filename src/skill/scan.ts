@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../contract/api.js';
 import { forEachPaced } from '../runtime/pace.js';
-import { placed, refusal, warning, type Finding } from './finding.js';
+import { placed, warning, type Finding } from './finding.js';
 import { keyOf, nextSkillId, skillFileEntry, type FoundSkill } from './inspect.js';
 import { nestedSkill } from './left-out.js';
 import { aboutManifest, manifestDiagnostics, type Manifest } from './manifest-files.js';
@@ -10,6 +10,7 @@ import { selectionOf } from './selection.js';
 import { gatherShared, sharingFor, type SharedByPlugin } from './discovery/assign-shared-files.js';
 import { ObservedStamps } from './files/observed-stamps.js';
 import { joinPath, pathWithin, type Tree } from './tree.js';
+import { testFoldersAbove } from './discovery/test-folders.js';
 import { Walk, type WalkOptions } from './discovery/walk.js';
 
 export interface Scan {
@@ -26,10 +27,6 @@ export interface ScanOptions extends WalkOptions {
   previous?: Scan;
 }
 
-const CUT_SHORT = refusal(
-  'limit-exceeded',
-  'The source has over 500,000 folders, and the rest were not searched. Point it at the folder of skills.',
-);
 const NOTHING_TO_SHARE = warning(
   'file-withheld',
   "No file is shared: with nested set, the SKILL.md at the top of the source is a skill, and share never opens a skill's files to others. Move that skill into a folder of its own.",
@@ -63,9 +60,12 @@ function diagnosticsOf(folder: ScannedFolder, { source, rules }: ScanOptions): D
   const faults = plugins?.folder === shown ? plugins.manifests.flatMap((one) => manifestDiagnostics(one, source)) : [];
   if (faults.length + findings.length === 0) return [];
   const holdsSkill = folder.holdsSkill();
-  // A SKILLS.md above skills is their index.
-  const own = findings.filter(({ code }) => code !== 'file-name-near' || !holdsSkill);
-  return holdsSkill || selectionOf(rules).chooses(shown) ? [...own, ...faults] : own;
+  const selection = selectionOf(rules);
+  // Above other skills, such a file is their index or template, and matters only if it keeps files from being shared.
+  const isQuiet = holdsSkill && !(folder.isNearSkill && selection.sharesAny);
+  const own = findings.filter(({ code }) => code !== 'file-name-near' || !isQuiet);
+  const isWanted = holdsSkill || (selection.chooses(shown) && testFoldersAbove(`${shown}/`).length === 0);
+  return isWanted ? [...own, ...faults] : own;
 }
 
 /** It names no skill, since its readers may not be allowed to see them all. */
@@ -73,11 +73,11 @@ function outsideList(marketplaces: Manifest[], source: string): Diagnostic[] {
   if (marketplaces.length === 0) return [];
   const { path, file } = aboutManifest(marketplaces.reduce((a, b) => (a.path <= b.path ? a : b)));
   const subject = marketplaces.length === 1 ? '1 skill lies' : `${marketplaces.length} skills lie`;
-  const message = `${subject} outside the "skills" lists of ${file}. Such a skill is served, though hosts would not install it. Add it to a list, or leave it out with the source's exclude setting.`;
+  const message = `${subject} outside the "skills" lists of marketplace.json. Such a skill is served, though hosts would not install it. Add it to a list, or leave it out with the source's exclude setting.`;
   return placed([{ level: 'info', code: 'outside-manifest', message, file }], { source, path });
 }
 
-/** Finds every skill of a source, reading no more than manifests, frontmatter and marks. */
+/** Finds every skill of a source, reading no more than manifests, frontmatter and marks. Throws `SourceLimitError`. */
 export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan> {
   const { source, rules, previous } = options;
   const selection = selectionOf(rules);
@@ -94,7 +94,7 @@ export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan
   await forEachPaced(root.all(), (folder) => folders.push(folder));
   // When the root is a skill, every file is a skill's.
   const shared: SharedByPlugin =
-    selection.sharesAny && !isRootSkill ? await gatherShared(folders, selection, previous?.shared) : new Map();
+    selection.sharesAny && !isRootSkill ? await gatherShared(root, selection, previous?.shared) : new Map();
 
   const scan: Scan = { root, shared, skills: [], diagnostics: [], openTree: await tree.detach(root.real) };
   const leavingOut: Manifest[] = [];
@@ -108,7 +108,7 @@ export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan
     if (marketplace) leavingOut.push(marketplace);
   });
 
-  const findings: Finding[] = walk.isCutShort ? [CUT_SHORT] : [];
+  const findings: Finding[] = [];
   if (isRootSkill && !isOneSkill && folders.some(({ sharedFiles }) => sharedFiles)) findings.push(NOTHING_TO_SHARE);
   if (rootEntry && !isRootSkill && selection.chooses(''))
     findings.push(warning('root-skill-ignored', ROOT_IGNORED, { file: rootEntry.name }));

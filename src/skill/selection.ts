@@ -36,11 +36,27 @@ export class Selection {
   /** Whether `share` covers the file at `path` in `folder`. Dot names in `folder` itself need no opening. */
   shares(path: string, folder = ''): boolean {
     const names = path.split('/');
-    return !names.some(isNeverServed) && this.#share.covers(joinPath(folder, path), names.filter(isDotName));
+    return (
+      !names.some(isNeverServed) && this.#share.covers(joinPath(folder, path), { dotNames: names.filter(isDotName) })
+    );
   }
 
   mayShareBelow(path: string, folder = ''): boolean {
-    return this.sharesAny && this.#share.mayCoverBelow(joinPath(folder, path), path.split('/').filter(isDotName));
+    return (
+      this.sharesAny &&
+      this.#share.mayCoverBelow(joinPath(folder, path), { dotNames: path.split('/').filter(isDotName) })
+    );
+  }
+
+  /** Whether a pattern of `include` covers a folder and writes out one of these names. */
+  includesByName(folder: string, names: readonly string[]): boolean {
+    return this.#include.covers(folder, { oneOf: names });
+  }
+
+  /** Whether `share` opens what git ignores. A pattern must write out one of the ignored names on its path. */
+  opensIgnored(path: string, isFolder: boolean, ignoredNames: readonly string[]): boolean {
+    const spelling = { oneOf: ignoredNames };
+    return isFolder ? this.#share.mayCoverBelow(path, spelling) : this.#share.covers(path, spelling);
   }
 }
 

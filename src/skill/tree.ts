@@ -5,6 +5,8 @@ export interface TreeEntry {
   kind: 'file' | 'folder' | 'link' | 'submodule' | 'special';
   /** Equal ids mean equal content. Only git has them. */
   id?: string;
+  /** Git ignores it in a working copy, so it is withheld, and a link to it leads to nothing. */
+  isIgnored?: boolean;
 }
 
 export type LinkTarget =

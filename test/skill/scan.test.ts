@@ -86,7 +86,7 @@ test('entries at the root divide the skills by their lists, and those left over 
 });
 
 test.each([
-  ['{\n"name": "secret",\n}', 'not valid JSON'],
+  ['{\n"name": "secret"\n"a": 1}', 'not valid JSON'],
   ['', 'not valid JSON'],
   ['null', 'no "name"'],
   ['{"name": "菜园"}', 'no "name"'],
@@ -101,8 +101,9 @@ test.each([
     'garden/.claude-plugin/plugin.json': content,
     'outside.json': '{"name": "secret"}',
   };
-  const { plugins, diagnostics } = await discover(files);
+  const { plugins, diagnostics, skills } = await discover(files);
   expect(plugins).toEqual({ 'garden/skills/x': 'garden' });
+  expect(skills[0].isPluginUnknown).toBe(cause === '"skills"' ? undefined : true);
   expect(diagnostics).toMatchObject([
     { level: 'warning', code: 'manifest-invalid', message: expect.stringContaining(cause) },
   ]);
@@ -128,22 +129,22 @@ test.each([
   expect((await discover(skillsAt('a (old)/b', 'tests/c', '.hidden/d', 'skills/tests'), keys)).paths).toEqual(paths);
 });
 
-test('a lenient, nested, fixture or template skill stands below a proper one', async () => {
+test('a lenient, nested, example or template skill stands below a proper one', async () => {
   const { skills } = await discover(
     {
-      ...skillsAt('deep/.down/tests', 'deep/.down/tests/inner', 'templates/x', 'a/__fixtures__/x', 'testing/x'),
+      ...skillsAt('deep/.down/y', 'deep/.down/y/inner', 'templates/x', 'a/examples/x', 'testing/x'),
       'titled/SKILL.md': skillText('Titled'),
     },
     { nested: true, lenientNames: true },
   );
   const proper = skills.filter((skill) => standingOf(skill) === 0).map(({ path }) => path);
-  expect([skills.length, proper.sort()]).toEqual([6, ['deep/.down/tests', 'testing/x']]);
+  expect([skills.length, proper.sort()]).toEqual([6, ['deep/.down/y', 'testing/x']]);
 });
 
 test('a file that is nearly SKILL.md is reported, and a page about skills is not', async () => {
   const { diagnostics } = await discover({
     'a/SKILL.md.txt': '',
-    'b/SKILLS.md': '',
+    'b/SKILLS.md': skillText('other'),
     'c/skills.md': skillText('c'),
     'docs/skills.md': '# About skills',
     'SKILLS.md': '# Index',
@@ -179,10 +180,91 @@ test.each(['false', 'no', 'off', '0', '"False"'])('%s turns each mark off, and t
   ]);
 });
 
-test('a policy that cannot be read is reported with its skill', async () => {
-  const { diagnostics } = await discover({
+test('a policy that cannot be read is reported, and keeps its skill from models', async () => {
+  const { skills, diagnostics } = await discover({
     ...skillsAt('a'),
     'a/agents/openai.yaml': 'policy:\n\tallow_implicit_invocation: false\n',
   });
   expect(diagnostics).toMatchObject([{ code: 'manifest-invalid', path: 'a', file: 'agents/openai.yaml', line: 2 }]);
+  expect(isInvocable(skills[0])).toBe(false);
+});
+
+const STANDARD = { $schema: 'https://agent-plugins.org/schemas/1.0.0/plugin.schema.json' };
+
+test('Agent Plugins and Copilot manifests make plugins, and another program’s plugin.json does not', async () => {
+  const { plugins, diagnostics } = await discover({
+    ...skillsAt('a/skills/x', 'b/skills/x', 'c/skills/x', 'd/x', 'e/skills/x', 'f/x'),
+    ...manifest('a', { ...STANDARD, name: 'open' }, 'plugin.json'),
+    ...manifest('b', { ...STANDARD, name: 'copilot' }, '.github/plugin/plugin.json'),
+    ...manifest('c', { name: 'Charts', type: 'panel' }, 'plugin.json'),
+    'd/plugin.json': '{"name": "Charts"',
+    'e/plugin.json': '',
+    'f/plugin.json': JSON.stringify(STANDARD).slice(0, -1),
+  });
+  expect(Object.values(plugins).filter(Boolean).sort()).toEqual(['copilot', 'e', 'f', 'open']);
+  expect(diagnostics.map(({ code, path }) => `${code} ${path}`)).toEqual([
+    'manifest-invalid e/plugin.json',
+    'manifest-invalid f/plugin.json',
+  ]);
+});
+
+test('a trailing comma or a comment in a manifest changes nothing but for a warning', async () => {
+  const { plugins, skills, diagnostics } = await discover({
+    ...skillsAt('a/skills/x', 'b/skills/x'),
+    'a/.claude-plugin/plugin.json': '{\n"name": "garden",\n}',
+    '.claude-plugin/marketplace.json': '{"plugins": [{"name": "shed", "source": "./b"}, /* more */]}',
+  });
+  expect(plugins).toEqual({ 'a/skills/x': 'garden', 'b/skills/x': 'shed' });
+  expect(skills.filter((skill) => skill.isPluginUnknown)).toEqual([]);
+  expect(diagnostics.map(({ message }) => message.includes('trailing comma'))).toEqual([true, true]);
+});
+
+test('below a marketplace that cannot be read, every skill’s plugin is unknown', async () => {
+  const { skills } = await discover({ ...skillsAt('m/p/skills/x', 'y'), 'm/.claude-plugin/marketplace.json': '{"plu' });
+  expect(skills.filter((skill) => skill.isPluginUnknown).map(({ path }) => path)).toEqual(['m/p/skills/x']);
+});
+
+test.each(['test', 'Tests', '__tests__', 'a/fixtures', 'test-fixtures', 'testdata', 'TestData', 'test_data', '.test'])(
+  'a skill under %s is not served, and a note says so',
+  async (folder) => {
+    const { paths, diagnostics } = await discover({
+      ...skillsAt(`${folder}/ops/skills/page`, 'templates/x', 'examples/y', 'skills/test', 'contest/z'),
+      ...manifest(`${folder}/ops`, { name: 'ops', skills: './skills/page' }),
+    });
+    expect(paths).toEqual(['contest/z', 'examples/y', 'skills/test', 'templates/x']);
+    expect(diagnostics).toMatchObject([{ level: 'info', code: 'test-skill', path: `${folder}/ops/skills/page` }]);
+  },
+);
+
+test.each([
+  [{ include: ['a/tests'] }, {}, ['page', 'x']],
+  [{ include: ['**/page'] }, {}, ['page']],
+  [{ include: ['a', '**', '**/skills/*'] }, {}, []],
+  [{}, manifest('a', { name: 'a', skills: ['./tests/ops/skills'] }), ['page']],
+  [{}, marketplace({ name: 'ops', source: './a/tests/ops' }), ['page']],
+  [{}, marketplace({ name: 'a', source: './a' }), []],
+  [{}, { ...manifest('p', { name: 'p' }), 'p/skills/page': { symlink: '../../a/tests/ops/skills/page' } }, []],
+])('among tests, %j and %j serve %j', async (keys, files, names) => {
+  const { skills } = await discover(
+    { ...skillsAt('a/tests/ops/skills/page', 'a/tests/ops/fixtures/x'), ...files },
+    keys,
+  );
+  expect(skills.map(({ name }) => name).sort()).toEqual(names);
+});
+
+test('a link under another name tells nothing of the skill behind it', async () => {
+  const { paths, diagnostics } = await discover({
+    ...skillsAt('hr/skills/layoffs'),
+    ...manifest('pub', { name: 'pub' }),
+    'pub/skills/other': { symlink: '../../hr/skills/layoffs' },
+  });
+  expect(paths).toEqual(['hr/skills/layoffs']);
+  expect(diagnostics).toMatchObject([{ code: 'name-mismatch', path: 'pub/skills/other' }]);
+  expect(JSON.stringify(diagnostics)).not.toContain('layoffs');
+});
+
+test('the skill at the top of a source goes by the source’s name made valid, whatever its tests hold', async () => {
+  const folder = tempFolder({ 'SKILL.md': skillText('sheetcli'), ...skillsAt('tests/x') });
+  const { skills } = await scanFolder(folder, rulesWith(), { baseName: 'SheetCLI' });
+  expect(skills).toMatchObject([{ header: { name: 'sheetcli' }, innerSkills: ['tests/x'] }]);
 });

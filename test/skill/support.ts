@@ -30,13 +30,36 @@ export const scanFolder = (folder: string, rules, more = {}) => scanTree(new Dis
 
 /** All that can be learnt of a skill, as plain data. */
 export async function describeSkill(skill) {
-  const { path, name, plugin, pluginPath, isNested, isExplicitOnly, header, diagnostics } = skill;
+  const {
+    path,
+    name,
+    plugin,
+    pluginPath,
+    isPluginUnknown,
+    innerSkills,
+    isNested,
+    isExplicitOnly,
+    header,
+    diagnostics,
+  } = skill;
   const loaded = isServed(skill) ? await loadSkill(skill, new Digests()) : undefined;
   const content =
     loaded && 'files' in loaded
-      ? { ...loaded, found: undefined, outline: undefined, files: [...loaded.files.keys()] }
+      ? { ...loaded, found: undefined, withPlaceholders: undefined, files: [...loaded.files.keys()] }
       : loaded;
-  return { path, name, plugin, pluginPath, isNested, isExplicitOnly, header, diagnostics, content };
+  return {
+    path,
+    name,
+    plugin,
+    pluginPath,
+    isPluginUnknown,
+    innerSkills,
+    isNested,
+    isExplicitOnly,
+    header,
+    diagnostics,
+    content,
+  };
 }
 
 export async function describeScan({ skills, diagnostics }) {

@@ -21,7 +21,16 @@ import { skillText, tempFolder, writeFiles } from '../support/files.js';
 import { makeRepository } from '../support/git.js';
 import { RUNS } from '../support/properties.js';
 
-const SKILLS = ['p/skills/a', 'p/skills/b', 'q/skills/a', 'skills/c', 'p/skills/a/d', 'p/skills/b/assets/e', 'docs'];
+const SKILLS = [
+  'p/skills/a',
+  'p/skills/b',
+  'q/skills/a',
+  'skills/c',
+  'p/skills/a/d',
+  'p/skills/b/assets/e',
+  'docs',
+  'p/tests/f',
+];
 const MANIFESTS = ['p/.claude-plugin', 'q/.claude-plugin', '.claude-plugin'];
 const FOLDERS = [...SKILLS, ...MANIFESTS, 'p', 'q', 'p/skills', 'p/tools', 'skills/c/agents', 'skills/c/evals'];
 const FILES = ['p/SALT.md', 'q/SALT.md', 'SALT.md', 'docs/x.md', 'p/tools/y.py', 'skills/c/z.md', 'p/skills/a/.rc'];
@@ -42,12 +51,22 @@ const write = fc.oneof(
   fc
     .tuple(oneOf(...SKILLS, '.'), oneOf('Broken.', skillText('repo')))
     .map(([folder, text]) => ({ [join(folder, 'SKILL.md')]: text })),
-  oneOf(...FILES, 'q/SKILL.md.txt', 'skills/c/evals/eval_queries.json').map((path) => ({ [path]: 'Edited.' })),
+  oneOf(
+    ...FILES,
+    'q/SKILL.md.txt',
+    'p/tools/SKILL.off.md',
+    'q/plugin.json',
+    '.claude-plugin/marketplace.json',
+    'skills/c/evals/eval_queries.json',
+  ).map((path) => ({ [path]: 'Edited.' })),
   fc.tuple(skill, fc.boolean()).map(([folder, allow]) => ({
     [`${folder}/agents/openai.yaml`]: `policy:\n  allow_implicit_invocation: ${allow}\n`,
   })),
   fc
-    .tuple(oneOf('p', 'q', '.'), oneOf({ name: 'r' }, { name: 's', skills: ['./skills/a/d', 'skills/b/assets'] }, {}))
+    .tuple(
+      oneOf('p', 'q', '.'),
+      oneOf({ name: 'r' }, { name: 's', skills: ['./skills/a/d', 'skills/b/assets', 'tests'] }, {}),
+    )
     .map(([folder, json]) => manifest(folder, json)),
   oneOf(marketplace({ name: 'm', source: './q' }), marketplace({ name: 'n', source: './', skills: ['./skills/c'] })),
   fc

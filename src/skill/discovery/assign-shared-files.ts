@@ -7,6 +7,10 @@ import { pathWithin } from '../tree.js';
 /** By the root of their plugin, or under undefined for those that lie in none. */
 export type SharedByPlugin = ReadonlyMap<string | undefined, SharedFiles>;
 
+/** A file goes to nobody if it is or was a skill's, or if its plugin cannot be told. */
+const mayShare = ({ isOfSkill, isNearSkill, plugins }: ScannedFolder) =>
+  !isOfSkill && !isNearSkill && !plugins?.isUnknown;
+
 function isSame(known: SharedFiles, files: SharedFile[], links: Link[], common: SharedFiles | undefined): boolean {
   const knownFiles = new Set(known.found);
   const knownLinks = new Map(known.links.map(({ path, target }) => [path, target]));
@@ -21,7 +25,7 @@ function isSame(known: SharedFiles, files: SharedFile[], links: Link[], common: 
 
 /** Sorts the shared files that a walk found by plugin. A set of `previous` that is unchanged is kept. */
 export async function gatherShared(
-  folders: readonly ScannedFolder[],
+  source: ScannedFolder,
   selection: Selection,
   previous: SharedByPlugin | undefined,
 ): Promise<SharedByPlugin> {
@@ -29,8 +33,8 @@ export async function gatherShared(
   const found = new Map<string | undefined, { files: SharedFile[]; links: Link[] }>([
     [undefined, { files: [], links: [] }],
   ]);
-  await forEachPaced(folders, ({ isOfSkill, sharedFiles, links, plugins, shown }) => {
-    if (isOfSkill || (!sharedFiles && !links)) return;
+  await forEachPaced(source.all(mayShare), ({ sharedFiles, links, plugins, shown }) => {
+    if (!sharedFiles && !links) return;
     const root = plugins?.rootAbove(shown);
     if (!found.has(root)) found.set(root, { files: [], links: [] });
     for (const file of sharedFiles?.values() ?? []) found.get(root)!.files.push(file);
@@ -50,7 +54,7 @@ export async function gatherShared(
 /** What the skill in this folder gets. It is the skill's present object if nothing has changed. */
 export function sharingFor(folder: ScannedFolder, shared: SharedByPlugin): Sharing | undefined {
   if (shared.size === 0) return undefined;
-  const root = folder.plugins?.rootAbove(folder.shown);
+  const root = folder.plugins?.isUnknown ? undefined : folder.plugins?.rootAbove(folder.shown);
   const sets = [...new Set([undefined, root])].flatMap((key) => shared.get(key) ?? []);
   const leaving = [...folder.all()]
     .flatMap(({ links }) => links ?? [])

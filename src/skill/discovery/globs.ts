@@ -10,15 +10,26 @@ function tidy(pattern: string): string {
   return parts.filter((part) => part !== '' && part !== '.').join('/') || '**';
 }
 
+/** What a pattern must write out, since a wildcard alone is not meant to reach it. */
+export interface Spelling {
+  /** Each of these with its dot, as in a shell. */
+  dotNames?: readonly string[];
+  /** One of these, or at least its start. */
+  oneOf?: readonly string[];
+}
+
 class Glob {
   readonly #matches: (path: string) => boolean;
   readonly #segments: ((name: string) => boolean)[];
+  /** The parts that name something, as `dist` and `test*` do and `*.md` does not. */
+  readonly #words: ((name: string) => boolean)[];
   /** The folders at its start that hold no wildcard. */
   readonly #base: string;
 
   constructor(private readonly pattern: string) {
     this.#matches = picomatch(pattern, OPTIONS);
     this.#segments = pattern.split('/').map((segment) => picomatch(segment, { ...OPTIONS, dot: false }));
+    this.#words = pattern.split(/[/{},]/).flatMap((word) => (/^[^*?[]/.test(word) ? picomatch(word, OPTIONS) : []));
     this.#base = picomatch.scan(pattern, { unescape: true, nonegate: true }).base;
   }
 
@@ -30,8 +41,9 @@ class Glob {
     return pathWithin(folder, this.#base) !== undefined || pathWithin(this.#base, folder) !== undefined;
   }
 
-  spells(dotName: string): boolean {
-    return this.#segments.some((matches) => matches(dotName));
+  meets({ dotNames = [], oneOf }: Spelling): boolean {
+    const isNamed = (name: string) => this.#words.some((matches) => matches(name.normalize()));
+    return dotNames.every((name) => this.#segments.some((matches) => matches(name))) && (oneOf?.some(isNamed) ?? true);
   }
 }
 
@@ -51,12 +63,11 @@ export class Globs {
     return this.#wanted.length === 0;
   }
 
-  /** Each of `dotNames` must be written with its dot in the pattern that covers the path, as in a shell. */
-  covers(path: string, dotNames: readonly string[] = []): boolean {
+  covers(path: string, spelling: Spelling = {}): boolean {
     if (this.isEmpty) return false;
     const composed = path.normalize();
     return (
-      this.#wanted.some((glob) => glob.covers(composed) && dotNames.every((name) => glob.spells(name))) &&
+      this.#wanted.some((glob) => glob.covers(composed) && glob.meets(spelling)) &&
       !this.#exceptions.some((glob) => glob.covers(composed))
     );
   }
@@ -65,9 +76,7 @@ export class Globs {
     return this.covers(folder) && !this.#exceptions.some((glob) => glob.mayCoverBelow(folder.normalize()));
   }
 
-  mayCoverBelow(folder: string, dotNames: readonly string[] = []): boolean {
-    return this.#wanted.some(
-      (glob) => glob.mayCoverBelow(folder.normalize()) && dotNames.every((name) => glob.spells(name)),
-    );
+  mayCoverBelow(folder: string, spelling: Spelling = {}): boolean {
+    return this.#wanted.some((glob) => glob.mayCoverBelow(folder.normalize()) && glob.meets(spelling));
   }
 }

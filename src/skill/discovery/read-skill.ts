@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { SKILL_FILE } from '../../contract/names.js';
+import { decodeText } from '../../contract/text.js';
 import { ownFile } from '../files/file-within.js';
 import { isRefusal, placed, refusal, unreadable, warning, type Finding } from '../finding.js';
 import { keyOf, nextSkillId, openSkillFile, skillFileEntry, type FoundSkill, type SkillPlace } from '../inspect.js';
 import { LIMITS } from '../limits.js';
 import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from '../format/openai-policy.js';
-import { parseInTurn } from '../parsing.js';
+import type { Parser } from '../parsing.js';
 import { ObservedStamps } from '../files/observed-stamps.js';
 import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from '../skill-file.js';
 import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } from '../tree.js';
@@ -40,20 +41,25 @@ async function unlessUnreadable<Result>(reading: Promise<Result>, instead: () =>
   }
 }
 
-async function headerOf(file: TreeFile, { source, folderName, selection }: SkillPlace): Promise<HeaderReading> {
+/** What was read of a file, and how many of its bytes were parsed for that. */
+type Sized<Reading> = Reading & { size?: number };
+
+async function headerOf(file: TreeFile, place: SkillPlace, parser: Parser): Promise<Sized<HeaderReading>> {
   const bytes = await file.read(holdsFrontmatter);
-  const rules = { folderName, lenientNames: selection.rules.lenientNames };
+  const rules = { folderName: place.folderName, lenientNames: place.selection.rules.lenientNames };
   const frontmatter = throughFrontmatter(bytes);
-  return frontmatter ? parseInTurn(source, 'header', frontmatter, rules) : readHeader(bytes, rules);
+  if (!frontmatter) return readHeader(bytes, rules);
+  return { ...(await parser.parse('header', frontmatter, rules)), size: frontmatter.length };
 }
 
-async function policyOf(file: TreeFile | 'barred', source: string): Promise<Policy> {
+async function policyOf(file: TreeFile | 'barred' | 'absent', parser: Parser): Promise<Sized<Policy>> {
+  if (file === 'absent') return NO_POLICY;
   if (file === 'barred') return unusablePolicy('It is a link out of the skill, or no file. Put the file itself there.');
   if (file.size > LIMITS.frontmatterBytes) return unusablePolicy('It is over the limit of 64 KiB. Shorten it.');
   const bytes = await unlessUnreadable<Buffer | undefined>(file.read(), () => undefined);
   if (!bytes) return unusablePolicy("Give the server's user permission to read it.");
-  if (bytes.subarray(0, 8).includes(0)) return unusablePolicy('Save it with the encoding UTF-8.');
-  return bytes.includes(POLICY_KEY) ? parseInTurn(source, 'policy', bytes) : NO_POLICY;
+  if (decodeText(bytes)?.includes(POLICY_KEY) === false) return NO_POLICY;
+  return { ...(await parser.parse('policy', bytes)), size: bytes.length };
 }
 
 /** Saving in place empties a file before it fills it, and a skill must not be refused for that instant. */
@@ -68,7 +74,8 @@ const isSamePlace = (a: SkillPlace, b: SkillPlace) =>
   a.plugin === b.plugin &&
   a.pluginPath === b.pluginPath &&
   a.isPluginUnknown === b.isPluginUnknown &&
-  a.isNested === b.isNested;
+  a.isNested === b.isNested &&
+  a.isLinked === b.isLinked;
 
 /**
  * Reads the frontmatter and marks of the skill in `folder`, whose `entries` hold a SKILL.md, and nothing else of it.
@@ -79,6 +86,7 @@ export async function readSkill(
   folder: string,
   entries: readonly TreeEntry[],
   place: SkillPlace,
+  parser: Parser,
   previous?: FoundSkill,
 ): Promise<FoundSkill> {
   const entry = skillFileEntry(entries)!;
@@ -91,11 +99,11 @@ export async function readSkill(
   if (stamp && stamp === previous?.stamp && policyStamp === previous.policyStamp && isSamePlace(place, previous))
     return previous;
 
-  const reading: HeaderReading =
+  const reading: Sized<HeaderReading> =
     'stamp' in file
-      ? await unlessUnreadable(headerOf(file, place), () => ({ findings: [unreadable(entry.name)] }))
+      ? await unlessUnreadable(headerOf(file, place, parser), () => ({ findings: [unreadable(entry.name)] }))
       : { findings: [file] };
-  const policy = policyFile === 'absent' ? NO_POLICY : await policyOf(policyFile, place.source);
+  const policy = await policyOf(policyFile, parser);
   const findings = [...skillFileFindings(reading.findings, entry.name, place), ...policy.findings];
   const header = findings.some(isRefusal) ? undefined : reading.header;
   const version = {
@@ -118,6 +126,7 @@ export async function readSkill(
     openTree: await tree.detach(folder),
     sharing: undefined,
     innerSkills: NONE,
+    frontmatterBytes: (reading.size ?? 0) + (policy.size ?? 0),
     stamp,
     policyStamp,
     observed: new ObservedStamps(),

@@ -17,6 +17,9 @@ export class ScannedFolder {
   links: (Link & { real: string })[] | undefined;
   /** What a link leads to can change with no change to the folders above the link. */
   holdsLinks = false;
+  /** It looks like a skill that is misnamed or switched off, so no file in or below it is shared. */
+  isNearSkill = false;
+  entryCount = 0;
 
   constructor(
     /** Relative to the source, under the names of any links that lead here. */
@@ -24,23 +27,19 @@ export class ScannedFolder {
     /** In the tree. */
     readonly real: string,
     readonly id: string | undefined,
-    /** How far below the outermost skill around it, or 0 if there is none. */
-    readonly depthInSkill: number,
+    readonly isInSkill: boolean,
   ) {}
-
-  get isInSkill(): boolean {
-    return this.depthInSkill > 0;
-  }
 
   /** Whether its files are those of a skill. */
   get isOfSkill(): boolean {
     return this.isInSkill || this.skillFileName !== undefined;
   }
 
-  /** This folder and all below it, each before those in it. */
-  *all(): Generator<ScannedFolder> {
+  /** This folder and all below it, each before those in it. One that `isWanted` rejects is passed over with all in it. */
+  *all(isWanted: (folder: ScannedFolder) => boolean = () => true): Generator<ScannedFolder> {
     const folders: ScannedFolder[] = [this];
     for (const folder of folders) {
+      if (!isWanted(folder)) continue;
       yield folder;
       for (const child of folder.children?.values() ?? []) folders.push(child);
     }

@@ -1,4 +1,4 @@
-import { isNearSkillFileName } from '../left-out.js';
+import { mayBeNearSkillFile } from './near-skill-file.js';
 import type { ScannedFolder } from './scanned-folder.js';
 import type { Selection } from '../selection.js';
 import { pathWithin, type TreeEntry } from '../tree.js';
@@ -17,7 +17,7 @@ export class WalkFilter {
   }
 
   looksAt({ name, kind }: TreeEntry, folder: ScannedFolder): boolean {
-    if (!folder.isOfSkill) return kind !== 'file' || this.selection.sharesAny || isNearSkillFileName(name);
+    if (!folder.isOfSkill) return kind !== 'file' || this.selection.sharesAny || mayBeNearSkillFile(name);
     return this.selection.rules.nested || this.selection.sharesAny ? kind !== 'file' : kind === 'folder';
   }
 

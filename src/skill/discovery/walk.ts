@@ -1,12 +1,16 @@
+import { toName } from '../../contract/names.js';
 import { isMountFolder, isSkipped, isUnusable } from '../../contract/withheld.js';
-import { visitPaced } from '../../runtime/pace.js';
+import { forEachPaced, visitPaced } from '../../runtime/pace.js';
 import { placed, quoted, refusal, unreadable, warning, type Finding } from '../finding.js';
 import { isSkillFileName, skillFileEntry, type FoundSkill } from '../inspect.js';
-import { isNearSkillFileName, nearSkillFile, nestedSkill } from '../left-out.js';
-import { LIMITS } from '../limits.js';
+import { ignoredByGit, nestedSkill } from '../left-out.js';
 import { mayHoldManifests, readManifests } from '../manifest-files.js';
+import { Parser } from '../parsing.js';
 import { isAsSeen } from '../partial-reads.js';
 import { pluginsIn, type Plugins } from '../plugins/plugins.js';
+import { isNearSkillFile, nearSkillFile } from './near-skill-file.js';
+import { SourceUsage } from './source-usage.js';
+import { isTestInput, TEST_SKILL } from './test-folders.js';
 import { WalkFilter } from './walk-filter.js';
 import { readSkill } from './read-skill.js';
 import type { DiscoveryRules } from '../rules.js';
@@ -38,7 +42,12 @@ interface Visit {
 
 // Well past the limit on a skill's depth, so that a deep folder of source code is not reported for a skill.
 const MAX_WALK_DEPTH = 64;
-const ATTEMPTS = 3;
+const MAX_ATTEMPTS = 3;
+// It says nothing of the skill behind the link, which its readers may not be allowed to see.
+const RENAMING_LINK = refusal(
+  'name-mismatch',
+  'This link is not served as a skill. Give it the name of the folder that it leads to, and see that the skill there is valid.',
+);
 
 function noneIfUnreadable(error: unknown): TreeEntry[] {
   if (error instanceof UnreadableError) return [];
@@ -53,18 +62,20 @@ function nearest(visit: Visit | undefined, isIt: (folder: ScannedFolder) => unkn
 const isSettingAsBefore = ({ folder, before }: Visit) =>
   folder.plugins === before?.plugins &&
   folder.skillFileName === before?.skillFileName &&
-  folder.depthInSkill === before?.depthInSkill;
+  folder.isInSkill === before?.isInSkill;
 
 /** Visits the folders of a source that may have changed, and notes in each what it holds. */
 export class Walk {
   readonly root: ScannedFolder;
   /** A SKILL.md among them makes no skill until `inspectRoot` is called. */
   rootEntries: TreeEntry[] = [];
-  isCutShort = false;
   #hasRootFile = false;
   readonly #selection: Selection;
   readonly #filter: WalkFilter;
   readonly #visits: Visit[];
+  readonly #usage = new SourceUsage();
+  readonly #failed = new AbortController();
+  readonly #parser = new Parser(this.#failed.signal);
 
   constructor(
     private readonly tree: Tree,
@@ -72,12 +83,17 @@ export class Walk {
   ) {
     this.#selection = selectionOf(options.rules);
     this.#filter = new WalkFilter(this.#selection, options.only);
-    this.root = new ScannedFolder('', options.base, undefined, 0);
+    this.root = new ScannedFolder('', options.base, undefined, false);
     this.#visits = [{ folder: this.root, before: options.previous?.root, parent: undefined, depth: 0 }];
   }
 
-  run(): Promise<void> {
-    return visitPaced(this.#visits, this.tree.parallelism, (visit) => this.#visit(visit));
+  async run(): Promise<void> {
+    try {
+      await visitPaced(this.#visits, this.tree.parallelism, (visit) => this.#visit(visit));
+    } catch (error) {
+      this.#failed.abort();
+      throw error;
+    }
   }
 
   async inspectRoot(): Promise<void> {
@@ -91,40 +107,62 @@ export class Walk {
       const entries = await this.tree.list(folder.real);
       if (parent) folder.skillFileName = skillFileEntry(entries)?.name;
       else [this.rootEntries, this.#hasRootFile] = [entries, !this.options.only && !!skillFileEntry(entries)];
+      this.#usage.add('entries', (folder.entryCount = entries.length));
+      if (folder.skillFileName) this.#usage.add('skills', 1);
       const readsManifests = (!folder.isInSkill || this.options.rules.nested) && mayHoldManifests(entries);
-      folder.plugins = readsManifests ? await this.#pluginsIn(visit) : parent?.folder.plugins;
+      folder.plugins = readsManifests ? await this.#pluginsIn(visit, entries) : parent?.folder.plugins;
       if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#selection.chooses(folder.shown))
         await this.#takeSkill(visit, entries);
+      if (folder.skill && this.#isRenamedByLink(folder.skill, folder.real))
+        return this.#passOver(folder, RENAMING_LINK);
       const relevant = entries.filter((entry) => this.#filter.looksAt(entry, folder));
       if (relevant.length > 0) await visitPaced(relevant, this.tree.parallelism, (entry) => this.#look(visit, entry));
     } catch (error) {
       if (error instanceof UnreadableError && parent)
         return this.#report(folder, folder.shown, unreadable(folder.shown));
       if (!(error instanceof ChangedError)) throw error;
-      if (attempt < ATTEMPTS && !folder.children) return this.#visit(visit, attempt + 1);
+      if (attempt < MAX_ATTEMPTS && !folder.children) return this.#visit(visit, attempt + 1);
       // A folder that is still changing or gone by now is settled by the scan that its change sets off.
       if (!parent || this.options.only !== undefined) throw error;
     }
   }
 
-  async #pluginsIn({ folder: { shown, real }, before, parent }: Visit): Promise<Plugins | undefined> {
-    const known = before?.plugins?.manifests;
-    const manifests = await readManifests(this.tree, { source: this.options.source, shown, real }, known);
+  async #pluginsIn(
+    { folder: { shown, real }, before, parent }: Visit,
+    entries: TreeEntry[],
+  ): Promise<Plugins | undefined> {
+    const known = before?.plugins?.manifests ?? [];
+    const reading = { tree: this.tree, parser: this.#parser, usage: this.#usage, shown, real, known };
+    const manifests = await readManifests(entries, reading);
     return pluginsIn(shown, manifests, parent?.folder.plugins, before?.plugins);
   }
 
   async #takeSkill(visit: Visit, entries: TreeEntry[]): Promise<void> {
     const { folder, parent } = visit;
-    // A link is no way around `include` and `exclude`.
-    if (!this.#selection.chooses(this.#homeOf(folder.real))) return;
+    // A link is no way around the rules for where its target lies.
+    const home = this.#homeOf(folder.real);
+    if (!this.#selection.chooses(home)) return;
     const isNamed = () => folder.plugins?.names(folder.shown, parent!.folder.skillFileName !== undefined);
-    if (!folder.isInSkill || this.options.rules.nested || isNamed()) {
+    if (folder.isInSkill && !this.options.rules.nested && !isNamed()) {
+      // The skill around it carries the diagnostic, unless that is left out.
+      if (!nearest(parent, ({ skill }) => skill)) this.#passOver(folder, nestedSkill(folder.skillFileName!));
+    } else if ([...new Set([folder.shown, home])].some((path) => isTestInput(path, this.#selection, folder.plugins))) {
+      this.#passOver(folder, TEST_SKILL);
+    } else {
       folder.skill = await this.#inspect(visit, entries);
-    } else if (!nearest(parent, ({ skill }) => skill)) {
-      // The skill around it is left out, and so cannot carry the diagnostic.
-      const place = { source: this.options.source, path: folder.shown };
-      folder.findings = placed([nestedSkill(folder.skillFileName!)], place);
     }
+  }
+
+  /** Whether a link would serve a skill under a name that it does not have, or show why it cannot. */
+  #isRenamedByLink({ isLinked, folderName, name, header }: FoundSkill, real: string): boolean {
+    return isLinked && baseName(real) !== folderName && header?.frontmatter.name !== name;
+  }
+
+  /** Notes why a folder with a SKILL.md is no skill. */
+  #passOver(folder: ScannedFolder, finding: Finding): void {
+    this.#usage.add('folders', 1);
+    folder.skill = undefined;
+    folder.findings = placed([finding], { source: this.options.source, path: folder.shown });
   }
 
   async #inspect({ folder, before }: Visit, entries: TreeEntry[]): Promise<FoundSkill> {
@@ -132,23 +170,34 @@ export class Walk {
       source: this.options.source,
       selection: this.#selection,
       path: folder.shown || '.',
-      folderName: baseName(folder.shown) || this.options.baseName,
+      // A repository's name need not follow the rules of a skill's.
+      folderName: baseName(folder.shown) || toName(this.options.baseName) || this.options.baseName,
       isNested: folder.isInSkill,
       isLinked: this.#homeOf(folder.real) !== folder.shown,
       ...folder.plugins?.pluginOf(folder.shown),
-      isPluginUnknown: folder.plugins?.isInDoubt || undefined,
     };
     const verdict = before?.skill ? this.options.compare(before, folder.id) : 'changed';
     const isReusable =
       verdict === 'same' ||
       (verdict === 'unknown' && (await isAsSeen(before!.skill!, this.tree, folder.real, entries)));
-    return readSkill(this.tree, folder.real, entries, place, isReusable ? before!.skill : undefined);
+    const skill = await readSkill(
+      this.tree,
+      folder.real,
+      entries,
+      place,
+      this.#parser,
+      isReusable ? before!.skill : undefined,
+    );
+    this.#usage.addSkill(skill);
+    return skill;
   }
 
-  async #look(visit: Visit, { name, kind, id }: TreeEntry): Promise<void> {
+  async #look(visit: Visit, { name, kind, id, isIgnored }: TreeEntry): Promise<void> {
     if (kind === 'special' || isSkipped(name) || isMountFolder(name)) return;
     const { folder } = visit;
-    if (kind === 'file') {
+    if (isIgnored) {
+      await this.#passIgnored(folder, name, kind === 'folder');
+    } else if (kind === 'file') {
       await this.#takeFile(visit, name, joinPath(folder.real, name));
     } else if (isUnusable(name)) {
       const message =
@@ -158,8 +207,9 @@ export class Walk {
       const message = 'This is a git submodule, and is not searched for skills. Add its repository as a source.';
       this.#report(folder, joinPath(folder.shown, name), warning('submodule', message));
     } else if (kind === 'folder') {
-      this.#enter(visit, name, joinPath(folder.real, name), id);
+      await this.#enter(visit, name, joinPath(folder.real, name), id);
     } else if (!isSkillFileName(name)) {
+      if (!folder.isOfSkill && (await isNearSkillFile(name, ''))) this.#noteNearSkill(folder, name);
       await this.#followLink(visit, name);
     }
   }
@@ -173,16 +223,33 @@ export class Walk {
         const content = await this.tree.file(real);
         const known = before?.sharedFiles?.get(name);
         const isSame = known?.content.stamp === content.stamp && known.content.settled;
+        this.#usage.add('folders', 1);
         (folder.sharedFiles ??= new Map()).set(name, isSame ? known : { path, content });
       }
-      const near = isNearSkillFileName(name) && (await nearSkillFile(name, () => this.tree.file(real)));
-      if (near) this.#report(folder, folder.shown, near);
+      if (await isNearSkillFile(name, baseName(folder.shown), () => this.tree.file(real)))
+        this.#noteNearSkill(folder, name);
     } catch (error) {
       // The rest of the folder must not be lost with one file that went away.
       const isPassed =
         error instanceof UnreadableError || (error instanceof ChangedError && this.options.only === undefined);
       if (!isPassed) throw error;
     }
+  }
+
+  #noteNearSkill(folder: ScannedFolder, name: string): void {
+    // Without `nested`, even a SKILL.md at the top leaves the files there free to be shared.
+    folder.isNearSkill = folder !== this.root || this.options.rules.nested;
+    this.#report(folder, folder.shown, nearSkillFile(name, folder.isNearSkill && this.#selection.sharesAny));
+  }
+
+  /** Of all that git ignores, only what looks like skills is worth a note. */
+  async #passIgnored(folder: ScannedFolder, name: string, isFolder: boolean): Promise<void> {
+    if (folder.isOfSkill) return;
+    if (isSkillFileName(name) && folder !== this.root) folder.isNearSkill = true;
+    const inside = isFolder ? await this.tree.list(joinPath(folder.real, name)).catch(noneIfUnreadable) : [];
+    const path = joinPath(folder.shown, name);
+    if ([{ name }, ...inside].some((entry) => entry.name === 'skills' || isSkillFileName(entry.name)))
+      this.#report(folder, path, ignoredByGit(path));
   }
 
   async #followLink(visit: Visit, name: string): Promise<void> {
@@ -200,12 +267,13 @@ export class Walk {
       const mayBeFolder = target.kind === 'outside' ? !target.isFile : target.kind === 'folder';
       if (mayBeFolder) this.#report(folder, shown, warning('link-outside-root', message));
     } else if (target.kind === 'folder' && inSource.split('/').some(isMountFolder)) {
-      if (!nearest(visit, (above) => above.real === target.path)) this.#enter(visit, name, target.path);
+      if (!nearest(visit, (above) => above.real === target.path)) await this.#enter(visit, name, target.path);
     } else if (target.kind === 'file' && unmounted(inSource) === shown) {
       await this.#takeFile(visit, name, target.path);
     } else if (target.kind === 'folder' && (await this.#isBorrowedSkill(folder, inSource, target.path))) {
-      this.#enter(visit, name, target.path);
+      await this.#enter(visit, name, target.path);
     } else if (this.#selection.sharesAny) {
+      this.#usage.add('folders', 1);
       (folder.links ??= []).push({ path: shown, real, target: unmounted(inSource) });
     }
   }
@@ -222,7 +290,7 @@ export class Walk {
     return unmounted(`${pathWithin(this.options.base, real)}/`).slice(0, -1);
   }
 
-  #enter(parent: Visit, name: string, real: string, id?: string): void {
+  async #enter(parent: Visit, name: string, real: string, id?: string): Promise<void> {
     const shown = joinPath(parent.folder.shown, name);
     // If the root turns out to be a skill, all below it is inside that skill.
     if (!this.#hasRootFile && !this.#filter.enters(shown, parent.folder)) return;
@@ -233,15 +301,14 @@ export class Walk {
     const mayBeSkipped = before && !before.holdsLinks && !isFocus && isSettingAsBefore(parent);
     if (mayBeSkipped && this.options.compare(before, id) === 'same') {
       children.set(name, before);
+      await forEachPaced(before.all(), (folder) => this.#usage.addUnchanged(folder));
     } else if (parent.depth >= MAX_WALK_DEPTH) {
       const message = 'This folder lies more than 64 deep, and is not searched. Move any skill in it up.';
       this.#report(parent.folder, shown, refusal('limit-exceeded', message));
-    } else if (this.#visits.length > LIMITS.foldersInSource) {
-      this.isCutShort = true;
     } else {
-      const depthInSkill = parent.folder.isOfSkill ? parent.folder.depthInSkill + 1 : 0;
+      this.#usage.add('folders', 1);
       // One string serves for both paths wherever they are equal, which is nearly everywhere.
-      const folder = new ScannedFolder(shown === real ? real : shown, real, id, depthInSkill);
+      const folder = new ScannedFolder(shown === real ? real : shown, real, id, parent.folder.isOfSkill);
       children.set(name, folder);
       this.#visits.push({ folder, before, parent, depth: parent.depth + 1 });
     }
@@ -250,6 +317,7 @@ export class Walk {
   /** What is amiss among a skill's files is reported when they are listed, and what is left out is never reported. */
   #report(folder: ScannedFolder, path: string, finding: Finding): void {
     if (folder.isOfSkill || !this.#selection.chooses(path)) return;
+    this.#usage.add('folders', 1);
     (folder.findings ??= []).push(...placed([finding], { source: this.options.source, path: path || '.' }));
   }
 }

@@ -1,8 +1,9 @@
 import { posix } from 'node:path';
+import stripJsonComments from 'strip-json-comments';
 import { toName } from '../../contract/names.js';
+import { decodeText, NOT_UTF8 } from '../../contract/text.js';
 import { valueAt } from '../marks.js';
-import { pathListOf, type PathList } from '../path-list.js';
-import { depthOf, folderOf, joinPath } from '../tree.js';
+import { folderOf, joinPath } from '../tree.js';
 
 /** What one manifest, or one entry of a marketplace, says of a plugin. Paths are relative to the source. */
 export interface Declaration {
@@ -10,24 +11,35 @@ export interface Declaration {
   /** Valid, or empty if the manifest gives none that can be used. */
   name: string;
   root: string;
-  /** Each a skill, or a folder of skills. */
-  skills: PathList;
-  /** How many folders below the source's root the deepest of them lies. */
-  depth: number;
+  /** Each a skill or a folder of skills, by its path in `root`. */
+  skills: ReadonlySet<string>;
   /** Whether `skills` is the plugin's whole list, and not an addition to what lies in its folder. */
   isWhole: boolean;
+  /** A fault hides its name, or which skills are its own. */
+  isBroken: boolean;
 }
 
 export interface ManifestReading {
   declarations: Declaration[];
   /** It never quotes the file, which may name skills that the reader of a diagnostic must not see. */
-  fault?: { why: string; line?: number };
+  fault?: { message: string; line?: number };
+  /** It is a marketplace that cannot be read, so a plugin may lie anywhere below. */
+  hidesPlugins?: true;
+  /** It is a broken `plugin.json` with nothing to tell it from another program's file of that name. */
+  mayBeUnrelated?: boolean;
 }
 
-export type ManifestKind = 'plugin' | 'marketplace';
+/** A `standard` one is that of Agent Plugins, which is known by its `$schema`. */
+export type ManifestKind = 'plugin' | 'standard' | 'marketplace';
+
+const STANDARD_SCHEMA = 'agent-plugins.org/schemas/';
 
 const NO_NAME = 'has no "name" with a letter a-z or a digit. Add one';
 const BAD_SKILLS = 'has a "skills" that is neither a path nor a list of paths. Write it as ["./skills/a"]';
+const NOT_JSON = 'is not valid JSON. Look for a missing comma or quote, or an unclosed bracket';
+const LOOSE_JSON = 'has a comment or a trailing comma. It is read all the same, but hosts refuse it. Remove that';
+const UNTIL_MENDED =
+  'Until then, plugins may go by other names, and a skill that is served only because it is named here is lost';
 
 const nameIn = (json: unknown) => toName(textAt(json, 'name') ?? '');
 
@@ -43,24 +55,22 @@ function pathFrom(folder: string, written: string): string | undefined {
   return path === '' ? folder : joinPath(folder, path);
 }
 
-function skillsIn(json: unknown, root: string): { skills: PathList; depth: number; isMisshapen: boolean } {
+function skillsIn(json: unknown): { skills: Set<string>; isMisshapen: boolean } {
   const written = [valueAt(json, 'skills') ?? []].flat();
   const texts = written.filter((path) => typeof path === 'string');
-  const paths = texts.flatMap((path) => pathFrom(root, path) ?? []);
   return {
-    skills: pathListOf(paths),
-    depth: paths.reduce((deepest, path) => Math.max(deepest, depthOf(path)), 0),
+    skills: new Set(texts.flatMap((path) => pathFrom('', path) ?? [])),
     isMisshapen: texts.length < written.length,
   };
 }
 
 function readPlugin(json: unknown, root: string): ManifestReading {
   const name = nameIn(json);
-  const { skills, depth, isMisshapen } = skillsIn(json, root);
+  const { skills, isMisshapen } = skillsIn(json);
   const why = name === '' ? NO_NAME : isMisshapen && BAD_SKILLS;
   return {
-    declarations: [{ by: 'manifest', name, root, skills, depth, isWhole: false }],
-    ...(why && { fault: { why } }),
+    declarations: [{ by: 'manifest', name, root, skills, isWhole: false, isBroken: name === '' }],
+    ...(why && { fault: { message: `${why}. ${UNTIL_MENDED}` } }),
   };
 }
 
@@ -73,7 +83,7 @@ function localSourceOf(entry: unknown, pluginRoot: string | undefined): string |
 
 function readMarketplace(json: unknown, folder: string): ManifestReading {
   const entries = valueAt(json, 'plugins');
-  if (!Array.isArray(entries)) return { declarations: [], fault: { why: 'has no list of "plugins". Add one' } };
+  if (!Array.isArray(entries)) return unusableManifest('marketplace', folder, 'has no list of "plugins". Add one');
   const pluginRoot = textAt(valueAt(json, 'metadata'), 'pluginRoot');
   const reading: ManifestReading = { declarations: [] };
   for (const [index, entry] of entries.entries()) {
@@ -81,31 +91,46 @@ function readMarketplace(json: unknown, folder: string): ManifestReading {
     const root = source === undefined ? undefined : pathFrom(folder, source);
     if (root === undefined) continue;
     const name = nameIn(entry);
-    const { skills, depth, isMisshapen } = skillsIn(entry, root);
-    if (name === '' || isMisshapen)
-      reading.fault ??= { why: `has an entry, number ${index + 1}, that ${name === '' ? NO_NAME : BAD_SKILLS}` };
-    reading.declarations.push({ by: 'entry', name, root, skills, depth, isWhole: root === folder && skills !== '' });
+    const { skills, isMisshapen } = skillsIn(entry);
+    const why = name === '' ? NO_NAME : isMisshapen && BAD_SKILLS;
+    if (why) reading.fault ??= { message: `has an entry, number ${index + 1}, that ${why}. ${UNTIL_MENDED}` };
+    const isWhole = root === folder && skills.size > 0;
+    reading.declarations.push({ by: 'entry', name, root, skills, isWhole, isBroken: why !== false });
   }
   return reading;
 }
 
-/** A plugin whose manifest cannot be read is still a plugin, so that its skills and files stay apart from others. */
+/** What is left of a manifest that cannot be read. Its plugins are still there, and their files must stay apart. */
 export function unusableManifest(kind: ManifestKind, folder: string, why: string, line?: number): ManifestReading {
-  return { declarations: kind === 'plugin' ? readPlugin({}, folder).declarations : [], fault: { why, line } };
+  if (kind === 'marketplace') {
+    const message = `${why}. ${UNTIL_MENDED}. No file of the folder that it describes is shared meanwhile`;
+    return { declarations: [], fault: { message, line }, hidesPlugins: true };
+  }
+  const fault = { message: `${why}. ${UNTIL_MENDED}`, line };
+  return { declarations: readPlugin({}, folder).declarations, fault, mayBeUnrelated: kind === 'standard' };
 }
 
-/** `folder` holds the `.claude-plugin` or the like in which the file lies. */
-export function parseManifest(bytes: Uint8Array, kind: ManifestKind, folder: string): ManifestReading {
-  const text = new TextDecoder().decode(bytes);
-  let json: unknown;
+function parseJson(text: string): { json: unknown } | { line: number | undefined } {
   try {
-    json = JSON.parse(text);
+    return { json: JSON.parse(text) };
   } catch (error) {
-    if (text.includes('\0')) return unusableManifest(kind, folder, 'is not UTF-8. Save it with the encoding UTF-8');
     const position = /at position (\d+)/.exec((error as Error).message)?.[1];
-    const line = position === undefined ? undefined : text.trimEnd().slice(0, Number(position)).split('\n').length;
-    const why = 'is not valid JSON. Look for a comment, a trailing or missing comma, or an unclosed bracket';
-    return unusableManifest(kind, folder, why, line);
+    return { line: position === undefined ? undefined : text.trimEnd().slice(0, Number(position)).split('\n').length };
   }
-  return kind === 'plugin' ? readPlugin(json, folder) : readMarketplace(json, folder);
+}
+
+/** Reads a manifest of the plugin or marketplace in `folder`. */
+export function parseManifest(bytes: Uint8Array, kind: ManifestKind, folder: string): ManifestReading {
+  const text = decodeText(bytes);
+  if (text === undefined) return unusableManifest(kind, folder, NOT_UTF8);
+  const strict = parseJson(text);
+  const parsed = 'json' in strict ? strict : parseJson(stripJsonComments(text, { trailingCommas: true }));
+  if (!('json' in parsed)) {
+    const reading = unusableManifest(kind, folder, NOT_JSON, parsed.line);
+    return text.includes(STANDARD_SCHEMA) ? { ...reading, mayBeUnrelated: false } : reading;
+  }
+  if (kind === 'standard' && !textAt(parsed.json, '$schema')?.includes(STANDARD_SCHEMA)) return { declarations: [] };
+  const reading = kind === 'marketplace' ? readMarketplace(parsed.json, folder) : readPlugin(parsed.json, folder);
+  if ('line' in strict) reading.fault ??= { message: LOOSE_JSON, line: strict.line };
+  return reading;
 }

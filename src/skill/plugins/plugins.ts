@@ -1,12 +1,13 @@
 import { toName } from '../../contract/names.js';
 import { sha256 } from '../digest.js';
+import type { SkillPlace } from '../inspect.js';
 import type { Declaration } from './manifest.js';
 import type { Manifest } from '../manifest-files.js';
-import { isListed } from '../path-list.js';
-import { ancestorsOf, baseName, joinPath } from '../tree.js';
+import { ancestorsOf, baseName, joinPath, pathWithin } from '../tree.js';
 
 const nearestFirst = (path: string) => [path, ...ancestorsOf(path).reverse()];
-const lists = ({ skills }: Declaration, paths: string[]) => paths.some((path) => isListed(path, skills));
+const lists = ({ skills, root }: Declaration, paths: string[]) =>
+  skills.size > 0 && paths.some((path) => skills.has(pathWithin(root, path) ?? '..'));
 
 /** For a plugin that nothing names. The source's root has no name of its own, and no other plugin beside it. */
 function nameOfFolder(root: string): string {
@@ -28,7 +29,8 @@ function nameAmong(declarations: Declaration[], paths: string[]): string {
 
 /** What the manifests of a folder, and of the folders above it, say. Paths are relative to the source. */
 export class Plugins {
-  readonly isInDoubt: boolean;
+  /** A marketplace here or above cannot be read, so no folder's plugin is known. */
+  readonly isUnknown: boolean;
   readonly #byRoot = new Map<string, Declaration[]>();
   readonly #withWholeList: Manifest | undefined;
 
@@ -42,17 +44,25 @@ export class Plugins {
       const { root } = declaration;
       if (!this.#byRoot.get(root)?.push(declaration)) this.#byRoot.set(root, [declaration]);
     }
-    this.isInDoubt = manifests.some(({ fault }) => fault) || (above?.isInDoubt ?? false);
+    this.isUnknown = manifests.some(({ hidesPlugins }) => hidesPlugins) || (above?.isUnknown ?? false);
     this.#withWholeList = manifests.find((manifest) => manifest.declarations.some(({ isWhole }) => isWhole));
   }
 
-  pluginOf(skill: string): { plugin: string; pluginPath: string } | undefined {
+  pluginOf(skill: string): Pick<SkillPlace, 'plugin' | 'pluginPath' | 'isPluginUnknown'> {
     const paths = nearestFirst(skill);
+    let isPluginUnknown = this.isUnknown || undefined;
     for (const root of paths) {
-      const plugin = nameAmong(this.#declaredAt(root), paths);
-      if (plugin !== '') return { plugin, pluginPath: root || '.' };
+      const declarations = this.#declaredAt(root);
+      if (declarations.some(({ isBroken }) => isBroken)) isPluginUnknown = true;
+      const plugin = nameAmong(declarations, paths);
+      if (plugin !== '') return { plugin, pluginPath: root || '.', isPluginUnknown };
     }
-    return undefined;
+    return { isPluginUnknown };
+  }
+
+  /** What the manifests outside a folder say, if there are any. */
+  outside(folder: string): Plugins | undefined {
+    return pathWithin(folder, this.folder) === undefined ? this : this.above?.outside(folder);
   }
 
   /** The root of the plugin in which a folder lies. A plugin that is only a list of skills holds no other files. */
@@ -64,11 +74,11 @@ export class Plugins {
   names(skill: string, isParentSkill: boolean): boolean {
     const paths = nearestFirst(skill);
     const [, parent = ''] = paths;
-    const namesParent = ({ skills, root, isWhole }: Declaration) =>
-      isListed(parent, skills) || (!isWhole && parent === joinPath(root, 'skills'));
+    const namesParent = (declaration: Declaration) =>
+      lists(declaration, [parent]) || (!declaration.isWhole && parent === joinPath(declaration.root, 'skills'));
     return paths
       .flatMap((root) => this.#declaredAt(root))
-      .some((declaration) => isListed(skill, declaration.skills) || (!isParentSkill && namesParent(declaration)));
+      .some((declaration) => lists(declaration, [skill]) || (!isParentSkill && namesParent(declaration)));
   }
 
   /** The marketplace whose whole lists all leave this skill out, if no other plugin has it. */

@@ -1,7 +1,10 @@
 import { lstatSync, readdirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
 import { join, relative, isAbsolute, sep } from 'node:path';
 import {
+  ancestorsOf,
+  baseName,
   ChangedError,
+  joinPath,
   UnreadableError,
   type LinkTarget,
   type Tree,
@@ -10,6 +13,7 @@ import {
 } from '../../skill/tree.js';
 import { fromDiskError, onDisk } from './disk-errors.js';
 import { DiskFile } from './disk-file.js';
+import type { IgnoredFiles } from './ignored-files.js';
 
 function kindOf(entry: Dirent | Stats): 'file' | 'folder' | 'special' {
   return entry.isFile() ? 'file' : entry.isDirectory() ? 'folder' : 'special';
@@ -21,21 +25,27 @@ export function treePathOf(root: string, absolute: string): string | undefined {
   return parts[0] === '..' || isAbsolute(parts[0]!) ? undefined : parts.join('/');
 }
 
-const opener = (root: string, folder: string) => () => new DiskTree(join(root, folder));
-
 export class DiskTree implements Tree {
   readonly parallelism = 1;
   readonly #root: string;
 
-  /** `root` is a real path. */
-  constructor(root: string) {
-    this.#root = root;
+  /** The tree of the folder `base` in the source at `source`, which is a real path. */
+  constructor(
+    private readonly source: string,
+    private readonly ignored?: IgnoredFiles,
+    private readonly base = '',
+  ) {
+    this.#root = join(source, base);
   }
 
   async list(folder: string): Promise<TreeEntry[]> {
-    return onDisk(() => readdirSync(join(this.#root, folder), { withFileTypes: true })).map((entry) => ({
+    const entries = onDisk(() => readdirSync(join(this.#root, folder), { withFileTypes: true }));
+    if (entries.some(({ name }) => name === '.git')) this.ignored?.addWorkingCopy(this.#inSource(folder));
+    const isIgnored = await this.ignored?.within(this.#inSource(folder));
+    return entries.map((entry) => ({
       name: entry.name,
       kind: entry.isSymbolicLink() ? 'link' : kindOf(entry),
+      isIgnored: isIgnored?.(entry.name, entry.isDirectory()),
     }));
   }
 
@@ -44,7 +54,9 @@ export class DiskTree implements Tree {
       const real = realpathSync.native(join(this.#root, link));
       const kind = kindOf(lstatSync(real));
       const path = treePathOf(this.#root, real);
-      return path === undefined ? { kind: 'outside', isFile: kind !== 'folder' } : { kind, path };
+      if (path === undefined) return { kind: 'outside', isFile: kind !== 'folder' };
+      const isIgnored = path === '' ? undefined : await this.ignored?.within(this.#inSource(ancestorsOf(path).at(-1)!));
+      return isIgnored?.(baseName(path), kind === 'folder') ? { kind: 'dangling' } : { kind, path };
     } catch (thrown) {
       const error = fromDiskError(thrown);
       if (error instanceof ChangedError || error instanceof UnreadableError) return { kind: 'dangling' };
@@ -60,6 +72,11 @@ export class DiskTree implements Tree {
   }
 
   async detach(folder: string): Promise<() => Tree> {
-    return opener(this.#root, folder);
+    const base = this.#inSource(folder);
+    return () => new DiskTree(this.source, this.ignored, base);
+  }
+
+  #inSource(path: string): string {
+    return path === '' ? this.base : joinPath(this.base, path);
   }
 }

@@ -1,10 +1,12 @@
 import { basename, resolve } from 'node:path';
 import type { FoundSkill } from '../../skill/inspect.js';
 import { scanSource, type Scan } from '../../skill/scan.js';
-import { folderOf } from '../../skill/tree.js';
+import { selectionOf } from '../../skill/selection.js';
+import { baseName, folderOf } from '../../skill/tree.js';
 import { Source, type SourceContext } from '../source.js';
 import { Changes } from './changes.js';
 import { DiskTree } from './disk-tree.js';
+import { IgnoredFiles } from './ignored-files.js';
 import { findRoot, FolderWatcher } from './watcher.js';
 
 function isSameScan(before: Scan, after: Scan): boolean {
@@ -22,7 +24,7 @@ export class FolderSource extends Source {
   #watcher: FolderWatcher | undefined;
   #changes = new Changes();
   #outdated = new Set<FoundSkill>();
-  #last: { root: string; scan: Scan } | undefined;
+  #last: { root: string; scan: Scan; ignored: IgnoredFiles } | undefined;
 
   constructor(id: string, dir: string, context: SourceContext, watches: boolean) {
     super(id, context);
@@ -56,8 +58,11 @@ export class FolderSource extends Source {
     this.#outdated = new Set();
     try {
       const root = findRoot(this.#dir);
-      const previous = this.#last?.root === root.identity ? this.#last.scan : undefined;
-      const scan = await scanSource(new DiskTree(root.path), {
+      const last = this.#last?.root === root.identity ? this.#last : undefined;
+      const previous = last?.scan;
+      const ignored = last?.ignored ?? new IgnoredFiles(root.path, selectionOf(this.context.rules), this.signal);
+      ignored.expire();
+      const scan = await scanSource(new DiskTree(root.path, ignored), {
         source: this.id,
         base: '',
         baseName: basename(this.#dir),
@@ -73,7 +78,7 @@ export class FolderSource extends Source {
         // A change that no event told of may lie in a folder that arrived while the watches were being set.
         if (previous && !changes.isAnyKnown) this.#watcher?.renewSoon();
       }
-      this.#last = { root: root.identity, scan };
+      this.#last = { root: root.identity, scan, ignored };
     } catch (error) {
       this.#changes.doubtAll();
       throw error;
@@ -84,6 +89,7 @@ export class FolderSource extends Source {
     return new FolderWatcher(this.#dir, {
       changed: (paths) => {
         for (const path of paths) this.#changes.add(path);
+        if (paths.some((path) => baseName(path) === '.gitignore')) this.#changes.doubtAll();
         void this.enqueueRead();
       },
       missed: () => void this.sync(),

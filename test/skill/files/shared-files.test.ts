@@ -118,3 +118,40 @@ test('a rescan notices a queries file that search has looked for, and keeps the 
   const { skills } = await scanFolder(folder, rules, { previous });
   expect(skills.filter((skill) => previous.skills.includes(skill)).map(({ name }) => name)).toEqual(['b']);
 });
+
+test.each([
+  'SKILL.disabled.md',
+  'SKILL.md.bak',
+  'SKILL.md~',
+  '_SKILL.md',
+  'SKILL-old.md',
+  'SKILL (1).md',
+  'disabled.skill.md',
+])('a folder with a %s shares nothing, and pages about skills are shared', async (name) => {
+  const files = {
+    ...skillsNamed('a'),
+    [`off/${name}`]: skillText('off'),
+    'off/references/notes.md': '',
+    'docs/SKILLS.md': '# Index',
+    'docs/SKILL_TEMPLATE.md': skillText('your-name'),
+    'docs/skill-reviewer.md': skillText('skill-reviewer'),
+  };
+  expect((await contentsOf(files, ['**'])).a.files.filter((path) => !path.includes('docs'))).toEqual(['SKILL.md']);
+  expect((await contentsOf(files, ['**'])).a.files).toHaveLength(4);
+});
+
+test('below a marketplace that cannot be read, no file changes hands', async () => {
+  const files = {
+    ...manifest('r', { name: 'r' }),
+    'r/m/.claude-plugin/marketplace.json': '{"plugins": [{"name": "hr" "source": "./hr"}]}',
+    'r/m/pub/skills/faq/SKILL.md': skillText('faq'),
+    'r/m/hr/PAY.md': '',
+    'r/OWN.md': '',
+    'r/skills/b/SKILL.md': skillText('b'),
+    'ALL.md': '',
+  };
+  expect(await contentsOf(files, ['**/*.md'])).toMatchObject({
+    'r/m/pub/skills/faq': { files: ['SKILL.md', '_shared/ALL.md'] },
+    'r/skills/b': { files: ['SKILL.md', '_shared/ALL.md', '_shared/r/OWN.md'] },
+  });
+});
