@@ -7,14 +7,7 @@ import type { ServedSkill } from '../skill/inspect.js';
 import type { LoadedSkill } from '../skill/load.js';
 import { deprecationOf, isInvocable } from '../skill/marks.js';
 import { kindOf } from '../skill/media-type.js';
-
-// Counting is the largest part of an activation that misses the caches, and the count is small enough to keep.
-const tokenCounts = new WeakMap<ServedSkill, number>();
-
-function tokensOf(skill: ServedSkill, instructions: string): number {
-  if (!tokenCounts.has(skill)) tokenCounts.set(skill, estimateTokenCount(instructions));
-  return tokenCounts.get(skill)!;
-}
+import type { Related } from './related.js';
 
 // These are filled in field by field: spreading optional parts costs several times as much, for every entry of every list.
 function identityOf(skill: ServedSkill): Omit<SkillSummary, 'url'> {
@@ -45,6 +38,11 @@ export function summaryOf(
 export function activationOf(
   { found, revision, instructions, files, diagnostics }: LoadedSkill,
   baseUrl: string,
+  { tokens, linkedSkills, sameName }: Related & { tokens: number } = {
+    tokens: estimateTokenCount(instructions),
+    linkedSkills: [],
+    sameName: undefined,
+  },
 ): Activation {
   const pin = { source: found.source, revision };
   const identity = identityOf(found) as Activation;
@@ -54,7 +52,9 @@ export function activationOf(
     frontmatter: found.header.frontmatter,
     declaredTools: declaredTools(found.header.frontmatter),
     instructions,
-    tokens: tokensOf(found, instructions),
+    tokens,
+    linkedSkills,
+    ...(sameName && { sameName }),
     resources: [...files.values()]
       .filter(({ path }) => path !== SKILL_FILE)
       .map((file) => ({
@@ -64,6 +64,7 @@ export function activationOf(
         size: file.size,
         digest: `sha256:${file.digest}`,
         executable: file.isExecutable,
+        ...(file.isShared && { shared: true as const }),
         url: resourceUrl(baseUrl, found.name, file.path, pin),
       })),
     archiveUrl: archiveUrl(baseUrl, found.name, pin),

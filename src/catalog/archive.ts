@@ -3,7 +3,7 @@ import { Zip, ZipPassThrough } from 'fflate';
 import { SMALL_FILE_BYTES } from '../skill/digest.js';
 import type { LoadedSkill } from '../skill/load.js';
 import { pace } from '../runtime/pace.js';
-import type { SkillStore } from './store.js';
+import type { VersionCache } from './cache.js';
 
 // Zip times have no zone, and fflate writes local time, so a local date gives the same bytes everywhere.
 const FIXED_DATE = new Date(1980, 0, 1, 12);
@@ -22,7 +22,7 @@ export function totalBytes({ files }: LoadedSkill): number {
   return [...files.values()].reduce((sum, { size }) => sum + size, 0);
 }
 
-async function* zipChunks({ files }: LoadedSkill, store: SkillStore): AsyncGenerator<Uint8Array> {
+async function* zipChunks({ files }: LoadedSkill, cache: VersionCache): AsyncGenerator<Uint8Array> {
   const written: Uint8Array[] = [];
   const zip = new Zip((error, chunk) => {
     if (error) throw error;
@@ -38,7 +38,7 @@ async function* zipChunks({ files }: LoadedSkill, store: SkillStore): AsyncGener
       attrs: (file.isExecutable ? EXECUTABLE_MODE : PLAIN_MODE) << 16,
     });
     zip.add(entry);
-    const content = await store.read(file);
+    const content = await cache.read(file);
     for await (const chunk of (Buffer.isBuffer(content) ? [content] : content) as AsyncIterable<Buffer>) {
       entry.push(chunk);
       yield* written.splice(0);
@@ -50,8 +50,8 @@ async function* zipChunks({ files }: LoadedSkill, store: SkillStore): AsyncGener
 }
 
 /** A small archive is finished before it is handed out, so that a fault becomes an error and not a cut download. */
-export async function archiveOf(skill: LoadedSkill, store: SkillStore): Promise<Buffer | Readable> {
-  const chunks = zipChunks(skill, store);
+export async function archiveOf(skill: LoadedSkill, cache: VersionCache): Promise<Buffer | Readable> {
+  const chunks = zipChunks(skill, cache);
   if (totalBytes(skill) > SMALL_FILE_BYTES) return Readable.from(chunks, { objectMode: false });
   const parts: Uint8Array[] = [];
   for await (const chunk of chunks) parts.push(chunk);

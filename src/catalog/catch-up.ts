@@ -3,8 +3,6 @@ import type { Source } from '../sources/source.js';
 import { within } from '../runtime/deadline.js';
 
 export const CATCH_UP_MS = 5000;
-/** Every pin that the catalog hands out names its source. One that does not is not worth more fetches than this. */
-const MAX_FETCHES = 8;
 
 const behind = () =>
   new CatalogError(
@@ -20,7 +18,6 @@ export async function findAfterFetch<Found>(
   sources: readonly Source[],
   look: () => Promise<Found | undefined>,
 ): Promise<Found | undefined> {
-  if (sources.length > MAX_FETCHES) return undefined;
   const deadline = Date.now() + CATCH_UP_MS;
   const fetching = new Map(
     sources.map((source) => [source, source.catchUp().then(() => ({ source, failed: source.error !== null }))]),

@@ -1,7 +1,8 @@
 import type { CollectionSettings } from '../config/schema.js';
 import type { SkillRef } from '../contract/scope.js';
 import { SkillPattern } from './patterns.js';
-import type { Selection, Shelf } from './view.js';
+import type { SourceIndex } from './source-index.js';
+import type { Selection } from './view.js';
 
 /** A named choice of skills from any sources. It narrows what a caller may see, and never adds to it. */
 export class Collection {
@@ -15,12 +16,12 @@ export class Collection {
     this.patterns = skills.map((text) => new SkillPattern(text));
   }
 
-  selectFrom(visible: readonly Shelf[]): Selection {
-    const unlisted = new Set(visible.filter((shelf) => shelf.unlisted).map(({ source }) => source.id));
+  selectFrom(visible: readonly SourceIndex[]): Selection {
+    const unlisted = new Set(visible.filter(({ settings }) => settings.unlisted).map(({ id }) => id));
     const reaches = (pattern: SkillPattern, id: string) =>
       pattern.matchesSource(id) && (pattern.namesSource || !unlisted.has(id));
     return {
-      shelves: visible.filter(({ source }) => this.patterns.some((pattern) => reaches(pattern, source.id))),
+      sources: visible.filter(({ id }) => this.patterns.some((pattern) => reaches(pattern, id))),
       placeOf: (skill: SkillRef) =>
         this.patterns.findIndex((pattern) => pattern.matches(skill) && reaches(pattern, skill.source)),
     };

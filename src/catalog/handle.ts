@@ -4,12 +4,11 @@ import type { Diagnostic } from '../contract/api.js';
 import { CatalogError } from '../contract/errors.js';
 import { isResourcePath } from '../contract/names.js';
 import { quoted } from '../skill/finding.js';
-import type { ServedSkill } from '../skill/inspect.js';
 import type { LoadedSkill, SkillFile } from '../skill/load.js';
 import type { ByteRange } from '../skill/tree.js';
 import { archiveOf } from './archive.js';
-import type { Recovery } from './recovery.js';
-import type { SkillStore } from './store.js';
+import type { VersionCache } from './cache.js';
+import type { ServedEntry } from './entry.js';
 import { pathsOfSameBaseName } from './suggestions.js';
 
 export function checkPath(path: string): void {
@@ -20,9 +19,8 @@ export function checkPath(path: string): void {
     );
 }
 
-/** One version of one skill that a caller may read. A read gives that version's bytes or fails: see `untilSettled`. */
+/** One version of one skill that a caller may read. A read gives that version's bytes or fails. */
 export class SkillHandle implements LoadedSkill {
-  readonly found: ServedSkill;
   readonly revision: string;
   readonly instructions: string;
   readonly firstLine: number;
@@ -30,18 +28,22 @@ export class SkillHandle implements LoadedSkill {
   readonly diagnostics: Diagnostic[];
 
   constructor(
+    readonly found: ServedEntry,
     loaded: LoadedSkill,
-    private readonly store: SkillStore,
-    private readonly recovery: Recovery,
-    /** Its pins run out with time alone, so an answer about it must not be kept. */
-    readonly isDeleted = false,
+    private readonly cache: VersionCache,
+    /** Takes a failed read, has the source read again, and throws what makes `withSkill` start over. */
+    readonly recoverFrom: (error: unknown) => Promise<never>,
   ) {
-    this.found = loaded.found;
     this.revision = loaded.revision;
     this.instructions = loaded.instructions;
     this.firstLine = loaded.firstLine;
     this.files = loaded.files;
-    this.diagnostics = loaded.diagnostics;
+    this.diagnostics = found.stale ? [...loaded.diagnostics, found.stale] : loaded.diagnostics;
+  }
+
+  /** @deprecated */
+  get isDeleted(): boolean {
+    return !this.found.current && !this.found.held;
   }
 
   /** The path is only ever a key into the list of files. */
@@ -56,21 +58,16 @@ export class SkillHandle implements LoadedSkill {
 
   /** A small file as a buffer, which is shared and must not be changed; a large one as a stream. */
   read(file: SkillFile, range?: ByteRange): Promise<Buffer | Readable> {
-    return this.store.read(file, range).catch((error: unknown) => this.recovery.from(error));
+    return this.cache.read(file, range).catch(this.recoverFrom);
   }
 
   /** A whole file, for a caller who has made sure that it is small enough. */
   async bytes(file: SkillFile): Promise<Buffer> {
     const content = await this.read(file);
-    return Buffer.isBuffer(content) ? content : buffer(content).catch((error: unknown) => this.recovery.from(error));
+    return Buffer.isBuffer(content) ? content : buffer(content).catch(this.recoverFrom);
   }
 
   archive(): Promise<Buffer | Readable> {
-    return archiveOf(this, this.store).catch((error: unknown) => this.recovery.from(error));
-  }
-
-  /** For a failure in the middle of a stream from `read` or `archive`, so that `untilSettled` can start over. */
-  recoverFrom(error: unknown): Promise<never> {
-    return this.recovery.from(error);
+    return archiveOf(this, this.cache).catch(this.recoverFrom);
   }
 }

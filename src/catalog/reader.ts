@@ -1,76 +1,74 @@
 import { Readable } from 'node:stream';
+import { estimateTokenCount } from 'tokenx';
 import type { z } from 'zod';
 import type { Activation, Collection, Diagnostic, Level, SkillSummary, Version } from '../contract/api.js';
 import { CatalogError, hasCode } from '../contract/errors.js';
+import type { Explanation } from '../contract/explain.js';
 import type { Menu, MenuRequest } from '../contract/menu.js';
+import { readSkillName, REVISION_PATTERN } from '../contract/names.js';
 import type { DiscoverOptions, Pin, ResourceContent, SearchOptions, SkillReader } from '../contract/reader.js';
 import { checked, searchBodySchema } from '../contract/requests.js';
-import type { Scope } from '../contract/scope.js';
+import type { Scope, SkillRef } from '../contract/scope.js';
 import { skillUrl, withQuery } from '../contract/urls.js';
+import { within } from '../runtime/deadline.js';
 import { visitPaced } from '../runtime/pace.js';
+import { outsidePathsOf } from '../skill/files/outside-paths.js';
 import type { Finding } from '../skill/finding.js';
-import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
+import type { ServedSkill } from '../skill/inspect.js';
+import { withoutFolders } from '../skill/load.js';
+import { ChangedError, UnreadableError } from '../skill/tree.js';
 import { activationOf, summaryOf } from './answers.js';
-import type { Audience } from './audience.js';
-import type { DenyList } from './deny-list.js';
+import { limitedTo, type Audience } from './audience.js';
+import type { Catalog } from './catalog.js';
+import { CATCH_UP_MS, findAfterFetch } from './catch-up.js';
 import { diagnosticsOf } from './diagnostics.js';
-import { checkPath, type SkillHandle } from './handle.js';
+import { isServedEntry, refOf, type ServedEntry } from './entry.js';
+import { denied, noCollection, outOfReach, refused, skillNotFound, stillLoading } from './errors.js';
+import { explain } from './explain.js';
+import { checkPath, SkillHandle } from './handle.js';
 import { menuTokensOf } from './menu-tokens.js';
 import { menuOfView } from './menu.js';
-import { Opener } from './opener.js';
 import { pageOf, type Page, type PageRequest } from './paging.js';
-import { untilSettled } from './recovery.js';
-import type { Searcher, SearchResult } from './searcher.js';
-import { noCollection, type Snapshot } from './snapshot.js';
-import type { SkillStore } from './store.js';
-import type { View } from './view.js';
+import { Outdated, retryOnChange } from './recovery.js';
+import { relatedTo, type Related } from './related.js';
+import type { SearchResult } from './searcher.js';
+import type { Snapshot } from './snapshot.js';
+import { findRemoval, historyOf, listVersions, type Removal } from './versions/list.js';
+import { findPinned } from './versions/pins.js';
+import type { Owner, View } from './view.js';
 
-const SKILLS_AT_ONCE = 8;
+const SKILLS_AT_ONCE = 16;
+/** Every pin that the catalog hands out names its source. One that does not is not worth more fetches than this. */
+const MAX_FETCHES_FOR_PIN = 8;
+const NOT_SERVED = ['skill_invalid', 'skill_denied', 'skill_not_found'] as const;
 
 export type SearchRequest = z.output<typeof searchBodySchema> & Pick<DiscoverOptions, 'include'>;
 
-/** The parts of a catalog that outlive a request. */
-export interface Shared {
-  readonly baseUrl: string;
-  readonly deny: DenyList;
-  readonly store: SkillStore;
-  readonly searcher: Searcher;
-  /** The newest snapshot under the same config. */
-  latest(): Promise<Snapshot>;
-  /** The snapshot before that one, for a minute after the change. */
-  previous(): Snapshot | undefined;
-  use(): () => void;
-  whyUnavailable(): string | undefined;
-}
+const asEntry = (skill: ServedSkill) => skill as ServedEntry;
 
 /**
  * One request's way into the catalog; every surface reads through one. It holds on to one snapshot,
  * and takes a newer one, of the same config, only when it had to wait for a source.
  */
 export class Reader implements SkillReader {
-  #snapshot: Snapshot;
-  readonly #opener: Opener;
-
   /** Nothing outside `scope` exists for this reader. */
   constructor(
-    private readonly shared: Shared,
-    snapshot: Snapshot,
+    private readonly catalog: Catalog,
+    private snapshot: Snapshot,
     private readonly audience: Audience,
     readonly scope: Scope,
-  ) {
-    this.#snapshot = snapshot;
-    this.#opener = new Opener(this, shared.store, shared.deny);
-  }
+  ) {}
 
   get baseUrl(): string {
-    return this.shared.baseUrl;
+    return this.snapshot.settings.baseUrl ?? '';
   }
 
   /** The reader's scope, narrowed further by `scope`. A collection in which nothing is served is not found. */
   view(scope?: Scope): View {
     const view = this.viewEvenIfEmpty(scope);
     const { source, collection } = view.scope;
-    if (collection !== undefined && source === undefined && view.listed.length === 0) throw noCollection(collection);
+    if (collection !== undefined && source === undefined && view.listed.length + view.missingSources.length === 0)
+      throw noCollection(collection);
     return view;
   }
 
@@ -80,23 +78,32 @@ export class Reader implements SkillReader {
       throw new CatalogError('source_not_found', `Only the source "${this.scope.source}" is served here.`);
     if (collection !== (this.scope.collection ?? collection))
       throw new CatalogError('collection_not_found', `Only the collection "${this.scope.collection}" is served here.`);
-    return this.#snapshot.view(this.audience, { source, collection });
+    if (this.catalog.isClosed) throw new CatalogError('unavailable', 'The catalog is closed.');
+    // Until every required source is in, a name may belong to one that is not. A loaded source can speak for itself.
+    const isAnswerable =
+      this.catalog.isReady ||
+      this.snapshot.sources.some(({ id, content }) => id === source && content && this.audience.seesSource(id));
+    if (!isAnswerable) throw new CatalogError('unavailable', 'The catalog is still loading its sources.');
+    return this.snapshot.view(this.audience, { source, collection });
+  }
+
+  /** For a listing whose readers delete what it leaves out: throws while a source in scope is on its first attempt. */
+  requireComplete(scope?: Scope): void {
+    const error = stillLoading(this.viewEvenIfEmpty(scope));
+    if (error) throw error;
   }
 
   /** The collections in which this caller may see a skill, in the order of the config. */
   async collections(): Promise<Collection[]> {
     const collections: Collection[] = [];
-    for (const { id, description } of this.#snapshot.collections) {
+    this.viewEvenIfEmpty();
+    for (const { id, description } of this.snapshot.collections) {
       try {
         const view = this.view({ collection: id });
+        if (view.listed.length === 0) continue;
         const url = withQuery(`${this.baseUrl}/skills`, { collection: id });
-        collections.push({
-          id,
-          description,
-          skills: view.listed.length,
-          tokens: await menuTokensOf(view, this.baseUrl),
-          url,
-        });
+        const tokens = await menuTokensOf(view, this.baseUrl);
+        collections.push({ id, description, skills: view.listed.length, tokens, url });
       } catch (error) {
         if (!hasCode(error, 'collection_not_found')) throw error;
       }
@@ -109,7 +116,7 @@ export class Reader implements SkillReader {
     const view = this.viewEvenIfEmpty(options);
     const isScoped = (view.scope.source ?? view.scope.collection) !== undefined;
     const withFrontmatter = options.include?.includes('frontmatter');
-    return skills.map((skill) => {
+    return skills.map(asEntry).map((skill) => {
       const summary = summaryOf(skill, this.baseUrl, isScoped, withFrontmatter);
       const address = view.scope.collection === undefined ? skill.name : view.addressOf(skill);
       if (address !== skill.name) summary.url = skillUrl(this.baseUrl, address, { source: skill.source });
@@ -120,16 +127,10 @@ export class Reader implements SkillReader {
   /** Adds each entry's revision, which takes a read of the skill once. An entry that cannot be activated gets none. */
   async withRevisions(entries: SkillSummary[]): Promise<SkillSummary[]> {
     await visitPaced(entries, SKILLS_AT_ONCE, async (entry) => {
-      const { name, source } = entry;
-      const owner = this.viewEvenIfEmpty({ source }).owner(name);
-      entry.revision = owner && this.shared.store.knownRevisionOf(owner.skill);
-      entry.revision ??= await this.open(name, { source }).then(
-        ({ revision }) => revision,
-        (error: unknown) => {
-          if (hasCode(error, 'unavailable') || !(error instanceof CatalogError)) throw error;
-          return undefined;
-        },
-      );
+      const skill = this.viewEvenIfEmpty({ source: entry.source }).find(entry.name)?.skill;
+      if (!skill || !isServedEntry(skill)) return;
+      const known = skill.without ? undefined : this.catalog.cache.factsOf(skill.version).revision;
+      entry.revision = known ?? (await this.#ifServed(skill, async ({ revision }) => revision));
     });
     return entries;
   }
@@ -145,82 +146,305 @@ export class Reader implements SkillReader {
   }
 
   async search(query: string, options: SearchOptions = {}): Promise<SkillSummary[]> {
-    return (await this.rank(query, options)).skills;
+    const { skills } = await this.rank(query, options);
+    const { missingSources } = this.view(options);
+    if (missingSources.length > 0) options.onMissingSources?.(missingSources);
+    return skills;
   }
 
   async rank(query: string, options: SearchOptions & DiscoverOptions = {}): Promise<SearchResult> {
-    return this.rankChecked({ ...checked(searchBodySchema, { ...options, q: query }), include: options.include });
+    const { include, onMissingSources: _, ...request } = options;
+    return this.rankChecked({ ...checked(searchBodySchema, { ...request, q: query }), include });
   }
 
   /** For a request that has been through its schema already. */
   async rankChecked(request: SearchRequest): Promise<SearchResult> {
-    const { searcher } = this.shared;
+    const { searcher } = this.catalog;
     this.view(request);
     await searcher.ready();
     // A first build takes a while, and the answer must not name a skill that went away during it.
-    await this.moveOn();
+    await this.refresh();
     const result = await searcher.search(this.view(request), request, (skills) => this.summarize(skills, request));
     if (request.include?.includes('revision')) await this.withRevisions(result.skills);
     return result;
   }
 
-  /** Resolves a name, as a caller writes it, to one version of one skill. */
-  open(name: string, pin: Pin = {}): Promise<SkillHandle> {
-    return this.#opener.open(name, pin);
-  }
-
-  async activate(name: string, pin?: Pin): Promise<Activation> {
-    return activationOf(await this.open(name, pin), this.baseUrl);
-  }
-
-  async readResource(name: string, path: string, pin?: Pin): Promise<ResourceContent> {
-    checkPath(path);
-    return untilSettled(async () => {
-      const skill = await this.open(name, pin);
-      const file = skill.file(path);
-      const content = await skill.read(file);
-      const stream = Buffer.isBuffer(content) ? Readable.from([Buffer.from(content)], { objectMode: false }) : content;
-      return {
-        stream,
-        size: file.size,
-        mediaType: file.mediaType,
-        digest: `sha256:${file.digest}`,
-        revision: skill.revision,
-      };
+  /**
+   * Resolves a name, as a caller writes it, to one version of one skill, and runs `work` on it. If the skill's files
+   * change meanwhile, `work` runs again on the new version, so it must not answer before its last read.
+   */
+  withSkill<Result>(name: string, pin: Pin, work: (skill: SkillHandle) => Result | Promise<Result>): Promise<Result> {
+    return retryOnChange(async () => {
+      const skill = await this.#load(
+        pin.revision === undefined ? this.#ownerOf(name, pin) : await this.#pinned(name, pin),
+      );
+      try {
+        return await work(skill);
+      } catch (error) {
+        return skill.recoverFrom(error);
+      }
     });
   }
 
+  /** For work that reads no file of the skill. */
+  open(name: string, pin: Pin = {}): Promise<SkillHandle> {
+    return this.withSkill(name, pin, (skill) => skill);
+  }
+
+  activate(name: string, pin: Pin = {}): Promise<Activation> {
+    return this.withSkill(name, pin, async (skill) => this.activationOf(skill, await this.relatedTo(skill, pin)));
+  }
+
+  /** The part of an activation that depends on the caller. With `skill.found.key` it settles the whole. */
+  async relatedTo(skill: SkillHandle, scope?: Scope): Promise<Related> {
+    return relatedTo(skill.found, await this.outsidePathsOf(skill), this.viewEvenIfEmpty(scope));
+  }
+
+  /** The paths outside its folder, from its source's root, that a skill's Markdown writes. */
+  outsidePathsOf(skill: SkillHandle): Promise<string[]> {
+    const { version, without = '' } = skill.found;
+    return this.catalog.cache.derive(version, `paths ${String(without)}`, () =>
+      outsidePathsOf({ ...skill, found: version }),
+    );
+  }
+
+  activationOf(skill: SkillHandle, related: Related): Activation {
+    const tokens = (this.catalog.cache.factsOf(skill.found.version).tokens ??= estimateTokenCount(skill.instructions));
+    return activationOf(skill, this.baseUrl, { ...related, tokens });
+  }
+
+  async readResource(name: string, path: string, pin: Pin = {}): Promise<ResourceContent> {
+    checkPath(path);
+    return this.withSkill(name, pin, async (skill) => {
+      const file = skill.file(path);
+      const content = await skill.read(file);
+      const stream = Buffer.isBuffer(content) ? Readable.from([Buffer.from(content)], { objectMode: false }) : content;
+      const { size, mediaType, digest } = file;
+      return { stream, size, mediaType, digest: `sha256:${digest}`, revision: skill.revision };
+    });
+  }
+
+  /** A small value that depends only on a version and the name that it is listed under. It is made once. */
+  derive<Value>(skill: SkillHandle, kind: string, make: (skill: SkillHandle) => Promise<Value>): Promise<Value> {
+    return this.catalog.cache.derive(skill.found.version, kindFor(skill.found, kind), () => make(skill));
+  }
+
+  /**
+   * `derive` for listed skills, in their order, but for those that turn out not to be served. Any other failure fails
+   * the whole, since a client would take a gap for a deleted skill. `recall` may know a value without a read.
+   */
+  async deriveAll<Value extends object>(
+    skills: readonly ServedSkill[],
+    kind: string,
+    make: (skill: SkillHandle) => Promise<Value>,
+    recall?: (skill: ServedEntry) => Promise<Value | undefined>,
+  ): Promise<Value[]> {
+    const { cache } = this.catalog;
+    const values = new Array<Value | undefined>(skills.length);
+    await visitPaced(skills.map(asEntry), SKILLS_AT_ONCE, async (skill, at) => {
+      const key = kindFor(skill, kind);
+      const known = cache.factsOf(skill.version).derived?.get(key);
+      if (known && !(known instanceof Promise)) return void (values[at] = known as Value);
+      const recalled = skill.without ? undefined : await recall?.(skill);
+      values[at] = await (recalled
+        ? cache.derive(skill.version, key, async () => recalled)
+        : this.#ifServed(skill, (opened) => this.derive(opened, kind, make)));
+    });
+    return values.filter((value) => value !== undefined);
+  }
+
+  /** A value of any size that depends only on what `key` names, such as revisions. It may have to be made again. */
+  async cached<Value extends object>(key: string, make: () => Promise<Value>, bytesOf: (value: Value) => number) {
+    return this.catalog.cache.keep(`value ${key}`, make, bytesOf);
+  }
+
   versions(name: string, scope: Scope = {}): Promise<Version[]> {
-    return this.#opener.versions(name, scope);
+    return retryOnChange(async () => {
+      const owner = this.#ownerOf(name, scope);
+      const { skill, index } = owner;
+      if (index.deny.denies(refOf(skill), index)) throw denied(skill.name);
+      const list = async () => {
+        const history = await historyOf(owner);
+        if (history.length > 0) return listVersions(history, owner, this.viewEvenIfEmpty(scope), this.catalog.cache);
+        const { revision } = await this.#load(index.withoutHold(owner));
+        return [{ revision, commit: null, date: null, subject: null, author: null }];
+      };
+      return list().catch((error: unknown) => this.#recover(error, owner));
+    });
+  }
+
+  /** Who changed a skill on the branch that a commit of its `versions` merged. None if that commit is no merge. */
+  async branchAuthors(name: string, commit: string, scope: Scope = {}): Promise<string[]> {
+    if (!(await this.versions(name, scope)).some((version) => version.commit === commit)) return [];
+    const history = await historyOf(this.#ownerOf(name, scope));
+    return (await history.find((past) => past.commit.id === commit)?.branchAuthors()) ?? [];
+  }
+
+  /** What became of the skill that last had this name, if its source remembers and is within reach. */
+  removal(name: string, scope?: Scope): Promise<Removal | undefined> {
+    return findRemoval(name, this.viewEvenIfEmpty(scope), this.catalog.cache).catch(() => undefined);
+  }
+
+  /** What `audience` gets for a name and why, within the skills that this reader may see. */
+  async explain(written: string, audience: Audience, scope: Scope = {}): Promise<Explanation> {
+    const operator = this.audience;
+    const asCaller = limitedTo(operator, audience);
+    const whole = this.viewEvenIfEmpty(scope);
+    const outcome = await new Reader(this.catalog, this.snapshot, asCaller, this.scope)
+      .open(written, scope)
+      .catch((error: unknown) => {
+        if (error instanceof CatalogError) return error;
+        throw error;
+      });
+    const isEmpty =
+      outcome instanceof CatalogError && ['source_not_found', 'collection_not_found'].includes(outcome.code);
+    const view = isEmpty ? whole.for(asCaller) : this.snapshot.view(asCaller, whole.scope);
+    return explain({ written, sources: this.snapshot.sources, operator, audience, view, outcome });
   }
 
   diagnostics({ level, limit, cursor, ...scope }: PageRequest & Scope & { level?: Level } = {}): Page<Diagnostic> {
-    const all = diagnosticsOf(this.viewEvenIfEmpty(scope), this.#snapshot.view(this.audience), this.shared.store);
+    const all = diagnosticsOf(this.viewEvenIfEmpty(scope), this.snapshot.view(this.audience), this.catalog.cache);
     const matching = level ? all.filter(({ diagnostic }) => diagnostic.level === level) : all;
     const { items, ...rest } = pageOf(matching, ({ key }) => key, { limit, cursor });
     return { items: items.map(({ diagnostic }) => diagnostic), ...rest };
   }
 
   /** Whether this caller may still have a version that was served before. It reads nothing, and the skill may be gone. */
-  allows(skill: FoundSkill, revision: string): boolean {
+  allows(served: ServedSkill, revision: string): boolean {
+    const skill = asEntry(served);
     const view = this.viewEvenIfEmpty();
-    const index = view.shelves.find(({ source }) => source.id === skill.source)?.index;
-    return index !== undefined && view.admits(skill) && !this.shared.deny.denies(skill, index, revision);
+    const index = view.sources.find(({ id }) => id === skill.source);
+    if (!index?.content || !view.admits(skill) || index.deny.denies(refOf(skill), index, revision)) return false;
+    const listed = view.listedAs(skill.name);
+    if (listed && !listed.without && this.catalog.cache.factsOf(listed.version).revision === revision) return true;
+    // Other rules of the source, or of a skill inside this one, may since have withheld some of it.
+    const isPlain = skill.version.innerSkills.length === 0 && !skill.formerRefs;
+    return listed?.key === skill.key || (isPlain && skill.version.selection.rules === index.source.rules);
   }
 
-  /** Adds to a skill's diagnostics what only a surface can find, such as why its protocol leaves the skill out. */
-  report(skill: ServedSkill, finding: Finding): void {
-    this.shared.store.report(skill, finding);
+  /** Adds to a skill's diagnostics what only a surface can find. With `rival`, only for callers who may see that one too. */
+  report(skill: ServedSkill, finding: Finding, rival?: SkillRef): void {
+    this.catalog.cache.report(asEntry(skill).version, finding, rival && refOf(rival));
   }
 
   /** This reader as it was before the last change of a source, which a replica that lags may still be serving. */
   earlier(): Reader | undefined {
-    const previous = this.shared.previous();
-    return previous && new Reader(this.shared, previous, this.audience, this.scope);
+    return this.catalog.previous(this.snapshot)?.reader(this.audience, this.scope);
+  }
+
+  /** Fetches the sources in scope, of which another replica may know more, and looks again as each arrives. */
+  catchUp<Found>(
+    look: () => Promise<Found | undefined>,
+    sources = this.viewEvenIfEmpty().sources,
+  ): Promise<Found | undefined> {
+    const lagging = sources.flatMap(({ source }) => (source.canLag ? source : []));
+    return findAfterFetch(lagging, () => this.refresh().then(look));
   }
 
   /** Takes the newest snapshot, after a wait for a source. */
-  async moveOn(): Promise<void> {
-    this.#snapshot = await this.shared.latest();
+  async refresh(): Promise<void> {
+    this.snapshot = await this.catalog.newest(this.snapshot);
+  }
+
+  /** @deprecated */
+  moveOn(): Promise<void> {
+    return this.refresh();
+  }
+
+  #ownerOf(name: string, scope: Scope): Owner {
+    const view = this.viewEvenIfEmpty(scope);
+    const owner = this.#find(name, view);
+    if (!owner) throw skillNotFound(name, view);
+    return owner;
+  }
+
+  /** A skill that a clash between sources has renamed keeps that name when a caller adds its source to it. */
+  #find(name: string, view: View): Owner | undefined {
+    const owner = view.find(name);
+    if (!owner || owner.skill.name === name || view.scope.source === this.scope.source) return owner;
+    const listed = this.snapshot.view(this.audience, { ...view.scope, source: this.scope.source }).owner(name);
+    return listed?.index === owner.index && listed.skill.current === owner.skill.current ? listed : owner;
+  }
+
+  async #pinned(name: string, { revision, ...scope }: Pin): Promise<Owner> {
+    if (!REVISION_PATTERN.test(revision!))
+      throw new CatalogError('invalid_request', 'revision: must be 64 lower-case hex digits');
+    const look = () => this.#findPinned(name, revision!, scope);
+    const known = await look();
+    if (known) return known;
+
+    const view = this.viewEvenIfEmpty(scope);
+    const [owner, wanted] = [view.find(name), readSkillName(name)];
+    if (!wanted || (!owner && !view.sources.some(({ source }) => source.canLag))) throw skillNotFound(name, view);
+    const sources = owner
+      ? [owner.index]
+      : view.sources.filter(({ id, source }) => source.canLag && view.admits({ source: id, ...wanted }));
+    const fetched = sources.length <= MAX_FETCHES_FOR_PIN && (await this.catchUp(look, sources));
+    if (fetched) return fetched;
+    const message = `No skill named "${name}" has this revision. Activate the skill again to get its current one.`;
+    throw (!owner && stillLoading(this.viewEvenIfEmpty(scope))) || new CatalogError('revision_not_found', message);
+  }
+
+  async #findPinned(name: string, revision: string, scope: Scope): Promise<Owner | undefined> {
+    const view = this.viewEvenIfEmpty(scope);
+    const owner = this.#find(name, view);
+    if (owner?.index.deny.denies(refOf(owner.skill), owner.index, revision)) throw denied(owner.skill.name);
+    try {
+      return await findPinned(name, revision, owner, view, this.catalog.cache);
+    } catch (error) {
+      if (owner) return this.#recover(error, owner);
+      throw error instanceof ChangedError ? outOfReach(name, error) : error;
+    }
+  }
+
+  /** Throws unless the version can be served. */
+  async #load(owner: Owner): Promise<SkillHandle> {
+    const { skill, index } = owner;
+    const recover = (error: unknown) => this.#recover(error, owner);
+    if (index.deny.denies(refOf(skill), index)) throw denied(skill.name);
+    if (!isServedEntry(skill)) throw refused(skill.name, skill.faults);
+    try {
+      const loaded = await this.catalog.cache.load(skill.version);
+      if ('refusals' in loaded) {
+        const error = refused(skill.name, loaded.refusals);
+        if (!(await index.source.replaceRefused?.(skill.version, loaded.refusals))) throw error;
+        await this.refresh();
+        throw new Outdated(error.code, error.message, error);
+      }
+      if (index.deny.denials.length > 0 && (await index.denies(skill))) throw denied(skill.name);
+      return new SkillHandle(
+        skill,
+        skill.without ? withoutFolders(loaded, skill.without) : loaded,
+        this.catalog.cache,
+        recover,
+      );
+    } catch (error) {
+      return recover(error);
+    }
+  }
+
+  /** Undefined for a listed skill that no route serves, so that a listing without it is still complete. */
+  #ifServed<Value>(skill: ServedEntry, work: (skill: SkillHandle) => Promise<Value>): Promise<Value | undefined> {
+    const address = skill.plugin === undefined || skill.nameInSource ? skill.name : `${skill.plugin}:${skill.name}`;
+    return this.withSkill(address, { source: skill.source }, work).catch((error: unknown) => {
+      if (NOT_SERVED.some((code) => hasCode(error, code))) return undefined;
+      const cause = error instanceof CatalogError ? (error.cause ?? error) : error;
+      const message = `The listing needs "${skill.name}", which cannot be read now. Try again.`;
+      throw new CatalogError('unavailable', message, { cause });
+    });
+  }
+
+  /** Turns a failed read of a skill into a fresh look at its source. */
+  async #recover(error: unknown, { skill, index: { source } }: Owner): Promise<never> {
+    const version = skill.current ?? skill.version;
+    if (!version || !(error instanceof ChangedError || error instanceof UnreadableError)) throw error;
+    const recheck = source.recheck(version).then(() => source.error === null);
+    const isMended = await within(CATCH_UP_MS, recheck);
+    if (isMended) await this.refresh();
+    throw outOfReach(skill.name, error, isMended ? Outdated : CatalogError);
   }
 }
+
+/** The same version may be listed under several names, and with fewer files for some callers. */
+const kindFor = ({ name, plugin, without = [] }: ServedEntry, kind: string) =>
+  `${kind} ${name} ${plugin} ${String(without)}`;

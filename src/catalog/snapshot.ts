@@ -1,46 +1,135 @@
 import { LRUCache } from 'lru-cache';
+import type { CatalogSettings } from '../config/schema.js';
+import type { SourceStatus } from '../contract/api.js';
 import { CatalogError } from '../contract/errors.js';
 import { isName, NAME_RULE } from '../contract/names.js';
 import type { Scope } from '../contract/scope.js';
 import { quoted } from '../skill/finding.js';
-import type { Audience } from './audience.js';
-import type { Collection } from './collections.js';
-import type { SourceIndex } from './source-index.js';
-import { View, type Selection, type Shelf } from './view.js';
+import type { Source } from '../sources/source.js';
+import { EVERYONE, type Audience } from './audience.js';
+import type { Catalog } from './catalog.js';
+import { Collection } from './collections.js';
+import { noCollection } from './errors.js';
+import { Reader } from './reader.js';
+import { SourceIndex, type ConfiguredSource } from './source-index.js';
+import { View, type Selection } from './view.js';
 
 const MAX_VIEWS = 1024;
 
-export const noCollection = (id: string) =>
-  new CatalogError('collection_not_found', `There is no collection ${quoted(id)}.`);
-
-/** Every source's content at one moment. It never changes; a reload makes a new one. */
-export class Snapshot {
+/** A config, and every source's content under it at one moment. It never changes: a commit or a reload makes the next. */
+export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
   readonly #views = new LRUCache<string, View>({ max: MAX_VIEWS });
+  readonly collections: readonly Collection[];
 
-  /** `shelves` are in the order of the config, which decides a clash of names. */
   constructor(
-    readonly shelves: readonly Shelf[],
-    readonly collections: readonly Collection[],
-  ) {}
+    private readonly catalog: Catalog<Settings>,
+    readonly settings: Settings,
+    readonly configured: readonly ConfiguredSource[],
+    /** In the order of the config, which decides a clash of names. */
+    readonly sources: readonly SourceIndex[],
+  ) {
+    this.collections = settings.collections.map((entry) => new Collection(entry));
+  }
 
-  with(sourceId: string, index: SourceIndex): Snapshot {
-    const shelves = this.shelves.map((shelf) => (shelf.source.id === sourceId ? { ...shelf, index } : shelf));
-    const next = new Snapshot(shelves, this.collections);
+  /** @deprecated */
+  get snapshot(): this {
+    return this;
+  }
+
+  /** @deprecated */
+  get shelves(): readonly SourceIndex[] {
+    return this.sources;
+  }
+
+  /** What `before` has indexed under the same denials and holds is not indexed again. */
+  static async of<Settings extends CatalogSettings>(
+    catalog: Catalog<Settings>,
+    settings: Settings,
+    configured: readonly ConfiguredSource[],
+    before: Snapshot | undefined,
+  ): Promise<Snapshot<Settings>> {
+    const known = new Map(before?.sources.map((index) => [index.id, index]));
+    const sources = await Promise.all(
+      configured.map((each) => SourceIndex.of(each, settings, catalog.cache, known.get(each.source.id))),
+    );
+    for (const index of sources)
+      for (const other of known.get(index.id) === index ? [] : sources) await index.compareWith(other);
+    return new Snapshot(catalog, settings, configured, sources);
+  }
+
+  /** The index of what one of its sources holds now. */
+  indexOf(configured: ConfiguredSource): Promise<SourceIndex> {
+    const before = this.sources[this.configured.indexOf(configured)];
+    return SourceIndex.of(configured, this.settings, this.catalog.cache, before);
+  }
+
+  /** The same config, with what its sources hold now. */
+  refreshed(): Promise<Snapshot<Settings>> {
+    return Snapshot.of(this.catalog, this.settings, this.configured, this);
+  }
+
+  /** Its own, and each earlier one whose successor is not being served yet. */
+  sourcesInUse(): Source[] {
+    return this.configured.flatMap(({ source, previous }, at) =>
+      previous && (!source.content || this.sources[at]!.content !== source.content)
+        ? [source, previous.source]
+        : source,
+    );
+  }
+
+  /** The same config, with these in place of the indexes of their sources. */
+  with(indexes: readonly SourceIndex[]): Snapshot<Settings> {
+    const changed = new Map(indexes.flatMap((index) => (this.sources.includes(index) ? [] : [[index.id, index]])));
+    if (changed.size === 0) return this;
+    const sources = this.sources.map((index) => changed.get(index.id) ?? index);
+    const next = new Snapshot(this.catalog, this.settings, this.configured, sources);
     // What is known of a view is kept with it, so one team's commit costs the others' views nothing.
     for (const [key, view] of this.#views.rentries() as Iterable<[string, View]>)
-      if (!view.dependsOn(sourceId)) next.#views.set(key, view);
+      if (!view.dependsOn(changed)) next.#views.set(key, view);
     return next;
+  }
+
+  /** The catalog as one audience sees it. Nothing outside `scope` exists for the reader. */
+  reader(audience: Audience = EVERYONE, scope: Scope = {}): Reader {
+    return new Reader(this.catalog, this, audience, scope);
+  }
+
+  /** Keeps the sources open until the function that it returns is called, even if a new config drops them. */
+  use(): () => void {
+    return this.catalog.use();
   }
 
   /** Throws for a source or collection that does not exist for this audience. */
   view(audience: Audience, { source, collection }: Scope = {}): View {
-    const key =
-      source === undefined && collection === undefined
-        ? audience.key
-        : JSON.stringify([audience.key, source, collection]);
+    const key = `${audience.key} ${source ?? '/'} ${collection ?? '/'}`;
     let view = this.#views.get(key);
     if (!view) this.#views.set(key, (view = this.#newView(audience, { source, collection })));
     return view;
+  }
+
+  statuses(audience: Audience = EVERYONE): SourceStatus[] {
+    return this.sources.map(({ id, source, content, state }) => ({
+      id,
+      kind: source.kind,
+      state: state === 'loading' ? 'failed' : state,
+      skills: content && audience.seesSource(id) ? this.view(audience, { source: id }).listed.length : 0,
+      commit: content?.commit ?? null,
+      syncedAt: source.syncedAt?.toISOString() ?? null,
+      error: source.error,
+    }));
+  }
+
+  /** By source, the skills whose current version is refused, at discovery or by an activation since. */
+  refusedCounts(audience: Audience = EVERYONE): Map<string, number> {
+    const { cache } = this.catalog;
+    return new Map(
+      this.sources.map(({ id, content }) => [
+        id,
+        content?.skills.filter(
+          (skill) => (!skill.header || content.lastGood?.has(skill) || cache.refusalsOf(skill)) && audience.sees(skill),
+        ).length ?? 0,
+      ]),
+    );
   }
 
   #newView(audience: Audience, scope: Scope): View {
@@ -50,19 +139,19 @@ export class Snapshot {
     }
     const { source, collection } = scope;
     if (source !== undefined && collection !== undefined) this.view(audience, { collection });
-    const visible = this.shelves.filter((shelf) => audience.seesSource(shelf.source.id));
-    const view = new View(this.#select(visible, scope), audience, scope);
-    if (source !== undefined && view.shelves.length === 0)
+    const visible = this.sources.filter(({ id }) => audience.seesSource(id));
+    const view = new View(this.#select(visible, scope), audience, scope, this.catalog.cache);
+    if (source !== undefined && !visible.some(({ id }) => id === source))
       throw new CatalogError('source_not_found', `There is no source ${quoted(source)}.`);
     if (source === undefined && collection !== undefined && view.listed.length + view.unserved.length === 0)
-      throw noCollection(collection);
+      if (view.missingSources.length === 0) throw noCollection(collection);
     return view;
   }
 
-  #select(visible: Shelf[], { source, collection }: Scope): Selection {
+  #select(visible: SourceIndex[], { source, collection }: Scope): Selection {
     if (collection === undefined) {
-      const shelves = visible.filter((shelf) => (source === undefined ? !shelf.unlisted : shelf.source.id === source));
-      return { shelves, placeOf: () => 0 };
+      const sources = visible.filter(({ id, settings }) => (source === undefined ? !settings.unlisted : id === source));
+      return { sources, placeOf: () => 0 };
     }
     const chosen = this.collections.find(({ id }) => id === collection);
     if (!chosen) throw noCollection(collection);

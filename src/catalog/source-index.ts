@@ -1,55 +1,224 @@
-import type { Hold } from '../config/schema.js';
-import { forEachPaced, sortPaced } from '../runtime/pace.js';
-import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
-import type { SourceContent } from '../sources/source.js';
-import type { DenyList } from './deny-list.js';
-import { applyHolds, findHeld, type Holds } from './holds.js';
-import { nameSkills, type Names } from './naming.js';
-import type { SkillStore } from './store.js';
+import type { CatalogSettings, Hold, SourceSettings } from '../config/schema.js';
+import type { Diagnostic, SourceStatus } from '../contract/api.js';
+import { forEachPaced } from '../runtime/pace.js';
+import { isRefusal, placed, warning } from '../skill/finding.js';
+import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
+import { withoutFolders } from '../skill/load.js';
+import type { LastGood, Source, SourceContent } from '../sources/source.js';
+import type { VersionCache } from './cache.js';
+import { entryOf, isServedEntry, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
+import { DenyList } from './names/deny-list.js';
+import { areIdentical, holdersOf, nameSkills, skillsCalled, type Names } from './names/naming.js';
+import { innerSkillsOf, type InnerSkill } from './versions/nested.js';
+import { applyHolds } from './versions/holds.js';
+import { firstWith, formerRefsOf, formsOf, isInSamePlugin, plainEntryOf, versionsOf } from './versions/past.js';
 
-/** One source's content by name, under one config's denials and holds. */
-export interface SourceIndex extends Names, Holds {
-  readonly content: SourceContent;
-  /** The listed names that are denied, as a whole or by their current revision. */
-  readonly denied: ReadonlySet<string>;
-  /** The owners that are neither refused nor denied, sorted by name. */
-  readonly listed: readonly ServedSkill[];
-  /** False if some skill could not be read, so that it was withheld to be safe. Indexing again may mend that. */
-  readonly isSettled: boolean;
+/** A source, and the entry of the config that it serves. */
+export interface ConfiguredSource {
+  readonly source: Source;
+  readonly settings: SourceSettings;
+  /** The source that had this place before. It is served until its successor has loaded. */
+  readonly previous?: ConfiguredSource;
+  /** The access rules that it was last served under. */
+  readonly rules: string;
 }
 
 // Names are ASCII, so this is their byte order.
-export const byName = (a: FoundSkill, b: FoundSkill): number => (a.name < b.name ? -1 : 1);
+export const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
 
-/** Never rejects: a config must take hold even while a source's files are changing or out of reach. */
-export async function indexSource(
-  content: SourceContent,
-  deny: DenyList,
-  holds: readonly Hold[],
-  store: SkillStore,
-): Promise<SourceIndex> {
-  let isSettled = true;
-  const unsettled = () => void (isSettled = false);
+export const contentOf = ({ source, previous }: ConfiguredSource): SourceContent | undefined =>
+  source.content ?? previous?.source.content;
 
-  const names = await nameSkills(content.skills, (skill) => store.revisionOf(skill).catch(unsettled));
-  const versions = new Map<Hold, FoundSkill | undefined>();
-  for (const hold of holds) versions.set(hold, await findHeld(hold, names, content, store).catch(unsettled));
-  const held = applyHolds(versions, names);
-
-  const served: ServedSkill[] = [];
-  const named: FoundSkill[] = [];
-  await forEachPaced(names.owners.values(), (skill) => {
-    if (isServed(skill)) served.push(skill);
-    if (deny.entriesFor(skill, names).length > 0) named.push(skill);
+async function lastGoodEntry(current: FoundSkill, good: LastGood, cache: VersionCache): Promise<Entry> {
+  const { source, plugin, isPluginUnknown, path } = current;
+  const { version, past, faults } = good;
+  const codes = [...new Set(faults.filter(isRefusal).map(({ code }) => code))].join(', ');
+  const message = `The current version is refused (${codes}), so the version of commit ${past.commit.id.slice(0, 12)} is served. Commit a fix.`;
+  const [stale] = placed([warning('serving-last-good', message)], current);
+  const formerRefs = isInSamePlugin(version, current) ? undefined : await formerRefsOf(good, cache).catch(() => []);
+  return entryOf({
+    source,
+    name: version.name,
+    plugin,
+    isPluginUnknown,
+    path,
+    version,
+    current,
+    faults,
+    stale,
+    formerRefs,
   });
+}
 
-  const denied = new Set<string>();
-  for (const skill of named) {
-    const hasDeniedRevision = async () => isServed(skill) && deny.denies(skill, names, await store.revisionOf(skill));
-    const isDenied = deny.denies(skill, names) || ((await hasDeniedRevision().catch(unsettled)) ?? true);
-    if (isDenied) denied.add(skill.name);
+/** One source's content by name, under one config's denials and holds. It never changes once it is made. */
+export class SourceIndex implements Names {
+  readonly id: string;
+  readonly source: Source;
+  owners!: Names['owners'];
+  copies!: Names['copies'];
+  aliases!: Names['aliases'];
+  clashes!: Names['clashes'];
+  /** The listed names that are denied, as a whole or by their current revision. */
+  readonly denied = new Set<string>();
+  /** The owners that are neither refused nor denied, sorted by name. */
+  listed: readonly ServedEntry[] = [];
+  /** Of each hold whose revision was not found. */
+  unresolved: readonly Diagnostic[] = [];
+  /** False if some skill could not be read, so that it was withheld to be safe. Indexing again may mend that. */
+  isComplete = true;
+  readonly #innerSkills = new Map<FoundSkill, InnerSkill[]>();
+  #byPath: Map<string, Entry> | undefined;
+
+  private constructor(
+    readonly configured: ConfiguredSource,
+    /** Unset until the source has loaded. */
+    readonly content: SourceContent | undefined,
+    readonly deny: DenyList,
+    readonly holds: readonly Hold[],
+    private readonly cache: VersionCache,
+  ) {
+    this.source = configured.source;
+    this.id = this.source.id;
   }
 
-  const listed = await sortPaced(denied.size === 0 ? served : served.filter(({ name }) => !denied.has(name)), byName);
-  return { content, ...names, ...held, denied, listed, isSettled };
+  /**
+   * The index of what the source holds now, which is `before` if nothing that bears on it has changed. It never
+   * rejects: a config must take hold even while a source's files are changing or out of reach.
+   */
+  static async of(
+    configured: ConfiguredSource,
+    settings: Pick<CatalogSettings, 'deny' | 'hold'>,
+    cache: VersionCache,
+    before?: SourceIndex,
+  ): Promise<SourceIndex> {
+    const { id } = configured.source;
+    const denials = settings.deny.filter(({ source = id }) => source === id);
+    const holds = settings.hold.filter(({ source }) => source === id);
+    const inputs = JSON.stringify([configured.settings, denials, holds]);
+    if (
+      before?.isCurrent(configured) &&
+      inputs === JSON.stringify([before.settings, before.deny.denials, before.holds])
+    )
+      return before;
+    const index = new SourceIndex(configured, contentOf(configured), new DenyList(denials), holds, cache);
+    await index.#build();
+    return index;
+  }
+
+  get settings(): SourceSettings {
+    return this.configured.settings;
+  }
+
+  /** `loading` lasts for the first attempt. A source that has not loaded is stale while the one before it is served. */
+  get state(): SourceStatus['state'] | 'loading' {
+    if (!this.content) return this.source.error === null ? 'loading' : 'failed';
+    return this.source.state === 'failed' ? 'stale' : this.source.state;
+  }
+
+  /** @deprecated Use the index itself, and `content` to tell whether it has loaded. */
+  get index(): (SourceIndex & { content: SourceContent }) | undefined {
+    return this.content && (this as never);
+  }
+
+  isCurrent(configured: ConfiguredSource): boolean {
+    return this.isComplete && this.source === configured.source && this.content === contentOf(configured);
+  }
+
+  /** Every skill, whether or not a name leads to it. */
+  *entries(): Generator<Entry> {
+    for (const entry of this.owners.values()) if (!this.clashes.has(entry.ownName ?? entry.name)) yield entry;
+    for (const rivals of this.clashes.values()) yield* rivals;
+  }
+
+  /** The skill that the source has in this folder now. */
+  entryAt(path: string): Entry | undefined {
+    this.#byPath ??= new Map([...this.entries()].map((entry) => [entry.current?.path ?? entry.path, entry]));
+    return this.#byPath.get(path);
+  }
+
+  /** Whether some name leads to it. */
+  isNamed(entry: Entry): boolean {
+    return holdersOf(this, entry.name).includes(entry);
+  }
+
+  /** The skill as it would be served if a hold had not refused it. */
+  withoutHold<Skill extends { skill: Entry }>(owner: Skill): Skill {
+    const { version, current } = owner.skill;
+    return version || !current ? owner : { ...owner, skill: plainEntryOf(current) };
+  }
+
+  /** Of a version that this index lists. */
+  innerSkillsOf(version: ServedSkill): readonly InnerSkill[] {
+    return this.#innerSkills.get(version) ?? [];
+  }
+
+  /** Whether a denial names the skill as a whole, or the revision of this version in any form that was handed out. */
+  async denies(entry: Entry): Promise<boolean> {
+    const denials = this.deny.denialsOf(refOf(entry), this);
+    if (denials.some(({ revision }) => revision === undefined)) return true;
+    if (denials.length === 0 || !entry.version) return false;
+    const forms = await formsOf(entry.version, this.content, this.cache);
+    const revisions = await Promise.all(forms.map((form) => this.cache.revisionOf(form)));
+    const loaded = entry.without && (await this.cache.load(entry.version));
+    if (loaded && !('refusals' in loaded)) revisions.push(withoutFolders(loaded, entry.without).revision);
+    return denials.some(({ revision }) => revisions.includes(revision));
+  }
+
+  /** Whether a skill has this revision, now or in its history. */
+  async hasHad(entry: Entry, revision: string): Promise<boolean> {
+    const { content, cache } = this;
+    return (
+      content !== undefined && (await firstWith(revision, versionsOf(entry, content), content, cache)) !== undefined
+    );
+  }
+
+  /**
+   * Reads the skills that may be identical to one of another source, so that a view can tell without waiting. The
+   * two are then one skill.
+   */
+  async compareWith(other: SourceIndex): Promise<void> {
+    if (other.id === this.id) return;
+    const [fewer, more] = this.listed.length < other.listed.length ? [this, other] : [other, this];
+    for (const entry of fewer.listed) {
+      if (entry.plugin === undefined) continue;
+      for (const rival of skillsCalled(more, entry.name))
+        if (rival.plugin !== undefined && rival.plugin !== entry.plugin) await areIdentical(entry, rival, this.cache);
+    }
+  }
+
+  async #build(): Promise<void> {
+    const { content, cache, holds } = this;
+    const onFailure = () => void (this.isComplete = false);
+    let entries: Entry[] = [];
+    await forEachPaced(content?.skills ?? [], (skill) => {
+      if (!content!.lastGood?.has(skill)) entries.push(plainEntryOf(skill));
+    });
+    for (const [skill, good] of content?.lastGood ?? []) entries.push(await lastGoodEntry(skill, good, cache));
+
+    if (holds.length > 0) {
+      const names = await nameSkills(entries, cache);
+      ({ entries, unresolved: this.unresolved } = await applyHolds(
+        entries,
+        holds,
+        { names, content, cache },
+        onFailure,
+      ));
+    }
+    Object.assign(this, await nameSkills(entries, cache));
+
+    const holders = [...this.owners.values(), ...[...this.copies.values()].flat()];
+    for (const { version } of holders) {
+      if (!version?.innerSkills.length) continue;
+      this.#innerSkills.set(version, await innerSkillsOf(version, this, cache, onFailure));
+    }
+    for (const entry of this.deny.denials.length > 0 ? holders : []) {
+      if (this.deny.denialsOf(entry, this).length === 0) continue;
+      const inner = entry.version ? this.innerSkillsOf(entry.version).filter(({ isDenied }) => isDenied) : [];
+      const served = inner.length > 0 ? relisted(entry, { without: inner.map(({ folder }) => folder) }) : entry;
+      if ((await this.denies(served).catch(onFailure)) ?? true) this.denied.add(entry.name);
+    }
+    this.listed = [...this.owners.values()]
+      .filter((entry): entry is ServedEntry => isServedEntry(entry) && !this.denied.has(entry.name))
+      .sort(byName);
+  }
 }

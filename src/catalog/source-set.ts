@@ -1,53 +1,45 @@
 import type { CatalogSettings, Config, SourceSettings } from '../config/schema.js';
 import type { Source } from '../sources/source.js';
-
-/** A source, with the entry of the config that it serves and the rules that it is served under. */
-interface Serving {
-  readonly entry: SourceSettings;
-  readonly source: Source;
-  readonly rules: string;
-}
-
-export interface Placed extends Serving {
-  /** The source that had this place before. It is served until its successor has loaded. */
-  readonly standIn?: Serving;
-  /** It replaces a source that is being served, and loads from this machine's disk, so it is worth waiting for. */
-  readonly isReread?: boolean;
-}
+import type { ConfiguredSource } from './source-index.js';
 
 const agreeOn = (keys: (keyof SourceSettings)[], a: SourceSettings, b: SourceSettings) =>
   keys.every((key) => JSON.stringify(a[key]) === JSON.stringify(b[key]));
 
 const WHERE: (keyof SourceSettings)[] = ['dir', 'git'];
-const WHICH_COMMIT: (keyof SourceSettings)[] = ['ref', 'tokenEnv'];
+const WHICH_COMMIT: (keyof SourceSettings)[] = ['ref', 'tokenEnv', 'tokenFile'];
 const WHICH_SKILLS: (keyof SourceSettings)[] = ['path', 'include', 'exclude', 'share', 'nested', 'lenientNames'];
 
 /** Never with skills that the new entry leaves out, nor with one repository's skills under rules written for another's. */
-function mayStandIn(old: Serving, entry: SourceSettings, rules: string): boolean {
-  return agreeOn(WHICH_SKILLS, old.entry, entry) && (agreeOn(WHERE, old.entry, entry) || old.rules === rules);
+function mayGoOn(old: ConfiguredSource, settings: SourceSettings, rules: string): boolean {
+  return (
+    agreeOn(WHICH_SKILLS, old.settings, settings) && (agreeOn(WHERE, old.settings, settings) || old.rules === rules)
+  );
+}
+
+interface Configured extends ConfiguredSource {
+  /** It replaces a source that is being served, and loads from this machine's disk, so it is worth waiting for. */
+  readonly isRescan?: boolean;
 }
 
 /** The sources for a config. One whose entry reads the same skills from the same place is kept, with all its state. */
-export function placeSources(
-  settings: CatalogSettings & Pick<Config, 'access'>,
-  before: readonly Placed[],
-  make: (entry: SourceSettings) => Source,
-): Placed[] {
-  const byId = new Map(before.map((placed) => [placed.entry.id, placed]));
-  const rules = JSON.stringify(settings.access?.rules ?? null);
-  return settings.sources.map((written) => {
-    const entry = { ...written, lenientNames: written.lenientNames ?? settings.lenientNames };
-    const old = byId.get(entry.id);
-    const serving = old?.source.content ? old : old?.standIn;
+export function configureSources(
+  config: CatalogSettings & Pick<Config, 'access'>,
+  before: readonly ConfiguredSource[],
+  make: (settings: SourceSettings) => Source,
+): Configured[] {
+  const byId = new Map(before.map((configured) => [configured.settings.id, configured]));
+  const rules = JSON.stringify(config.access?.rules ?? null);
+  return config.sources.map((written) => {
+    const settings = { ...written, lenientNames: written.lenientNames ?? config.lenientNames };
+    const old = byId.get(settings.id);
+    const serving = old?.source.content ? old : old?.previous;
     const kept = [old, serving].find(
-      (each) => each && agreeOn([...WHERE, ...WHICH_COMMIT, ...WHICH_SKILLS], each.entry, entry),
+      (each) => each && agreeOn([...WHERE, ...WHICH_COMMIT, ...WHICH_SKILLS], each.settings, settings),
     );
-    const source = kept?.source ?? make(entry);
-    if (!serving || serving.source === source) return { entry, source, rules };
-    const isLocal = entry.dir !== undefined || agreeOn([...WHERE, 'ref'], serving.entry, entry);
-    const standIn = mayStandIn(serving, entry, rules)
-      ? { entry: serving.entry, source: serving.source, rules: serving.rules }
-      : undefined;
-    return { entry, source, rules, standIn, isReread: isLocal };
+    const source = kept?.source ?? make(settings);
+    if (!serving || serving.source === source) return { settings, source, rules };
+    const isRescan = settings.dir !== undefined || agreeOn([...WHERE, 'ref'], serving.settings, settings);
+    const previous = mayGoOn(serving, settings, rules) ? { ...serving, previous: undefined } : undefined;
+    return { settings, source, rules, previous, isRescan };
   });
 }

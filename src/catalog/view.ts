@@ -1,46 +1,33 @@
 import { readSkillName } from '../contract/names.js';
-import type { Scope, SkillRef } from '../contract/scope.js';
-import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
-import { standingOf } from '../skill/precedence.js';
-import type { Source } from '../sources/source.js';
+import { ownNameOf, type Scope, type SkillRef } from '../contract/scope.js';
+import { placed, refusal } from '../skill/finding.js';
 import type { Audience } from './audience.js';
-import { holdersOf } from './naming.js';
+import type { VersionCache } from './cache.js';
+import { isServedEntry, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
+import { holdersOf, longNameOf } from './names/naming.js';
 import { byName, type SourceIndex } from './source-index.js';
+import type { InnerSkill } from './versions/nested.js';
 
-/** A configured source, with its content once it has loaded. */
-export interface Shelf {
-  readonly source: Source;
-  readonly optional: boolean;
-  readonly unlisted: boolean;
-  readonly keepDeletedDays: number;
-  readonly index?: SourceIndex;
-}
-
+/** A skill, and the source that has it. */
 export interface Owner {
-  skill: FoundSkill;
-  source: Source;
+  skill: Entry;
   index: SourceIndex;
-  /** The skill is gone from its source, and is served only until `keepDeletedDays` have passed. */
-  isDeleted?: true;
 }
 
 /** What a scope takes from a snapshot. */
 export interface Selection {
-  readonly shelves: readonly Shelf[];
+  readonly sources: readonly SourceIndex[];
   /** Of the skills that share a name the lowest wins, and -1 is outside the scope. */
   placeOf(skill: SkillRef): number;
 }
 
-interface Claim extends Owner {
-  /** The lowest wins, and among equals the earliest source. */
-  rank: number;
-}
+const HELD_ELSEWHERE = refusal(
+  'hold-unresolved',
+  'The config holds this skill at a version from another plugin, which you may not see. Ask the operators to hold a newer one.',
+);
 
-// Above any standing, so that a collection's order comes first.
-const PLACE_WEIGHT = 1000;
-
-const isListed = (owner: Owner | undefined): owner is Owner & { skill: ServedSkill } =>
-  owner !== undefined && isServed(owner.skill) && !owner.index.denied.has(owner.skill.name);
+const isListed = (owner: Owner | undefined): owner is Owner & { skill: ServedEntry } =>
+  owner !== undefined && isServedEntry(owner.skill) && !owner.index.denied.has(refOf(owner.skill).name);
 
 let lastViewId = 0;
 
@@ -48,143 +35,211 @@ let lastViewId = 0;
 export class View {
   /** Unique in this process, so that an answer can be cached under it. */
   readonly id = ++lastViewId;
-  readonly shelves: readonly Shelf[];
-  #listed: readonly ServedSkill[] | undefined;
-  #unserved: readonly Owner[] | undefined;
-  #plugins: Set<string | undefined> | undefined;
+  readonly sources: readonly SourceIndex[];
+  readonly #memos = new Map<string, unknown>();
 
   constructor(
     private readonly selection: Selection,
     readonly audience: Audience,
     readonly scope: Scope,
+    private readonly cache: VersionCache,
   ) {
-    this.shelves = selection.shelves.filter(({ source }) => this.#isFromSource(source.id));
+    this.sources = selection.sources.filter(({ id }) => this.#isFromSource(id));
+  }
+
+  /** @deprecated */
+  get shelves(): readonly SourceIndex[] {
+    return this.sources;
+  }
+
+  /** The sources in scope that have not loaded, so that their skills are lacking. */
+  get missingSources(): string[] {
+    return this.sources.flatMap(({ id, content }) => (content ? [] : id));
+  }
+
+  /** Sorted by name. */
+  get listed(): readonly ServedEntry[] {
+    return this.#owners().listed;
+  }
+
+  /** The owners that are refused or denied. */
+  get unserved(): readonly Owner[] {
+    return this.#owners().unserved;
+  }
+
+  /** The same scope for another audience, even if that one may see nothing in it. */
+  for(audience: Audience): View {
+    return new View(this.selection, audience, this.scope, this.cache);
+  }
+
+  /** Makes a value once, and keeps it as long as the view. A promise that rejects is not kept. */
+  memo<Value>(key: string, make: () => Value): Value {
+    if (!this.#memos.has(key)) {
+      const value = make();
+      this.#memos.set(key, value);
+      if (value instanceof Promise) value.catch(() => this.#memos.delete(key));
+    }
+    return this.#memos.get(key) as Value;
   }
 
   /** Whether the rules and the scope have room for this skill, whichever skill holds its name. */
   admits(skill: SkillRef): boolean {
-    return this.#isFromSource(skill.source) && this.audience.sees(skill) && this.selection.placeOf(skill) !== -1;
+    return this.#isFromSource(skill.source) && this.#placeOf(refOf(skill)) !== -1;
   }
 
-  /** Whether a change of this source could change what the view holds. */
-  dependsOn(sourceId: string): boolean {
-    return this.selection.shelves.some(({ source }) => source.id === sourceId);
+  /** Whether the scope has room for it, whoever asks. */
+  covers(skill: SkillRef): boolean {
+    return this.#isFromSource(skill.source) && this.selection.placeOf(refOf(skill)) !== -1;
+  }
+
+  /** Whether a change of one of these sources could change what the view holds. */
+  dependsOn(sourceIds: Pick<ReadonlySet<string>, 'has'>): boolean {
+    return this.selection.sources.some(({ id }) => sourceIds.has(id));
   }
 
   /** The skill that holds a listed name, even if it is refused or denied. */
   owner(name: string): Owner | undefined {
-    let best: Claim | undefined;
-    for (const shelf of this.selection.shelves) {
-      const claim = this.#claim(shelf, name);
-      if (claim && (!best || claim.rank < best.rank)) best = claim;
-      if (best?.rank === 0) break;
-    }
-    return best && this.#isFromSource(best.source.id) ? best : undefined;
+    const found = this.#resolve(name);
+    return found?.skill.name === name ? found : undefined;
+  }
+
+  /** The skill of this name, if it is among `listed`. */
+  listedAs(name: string): ServedEntry | undefined {
+    const owner = this.owner(name);
+    return isListed(owner) ? owner.skill : undefined;
   }
 
   /** The skill that a caller means by a listed name, `<plugin>:<name>` or `<plugin>-<name>`. */
   find(written: string): Owner | undefined {
-    const found = this.owner(written) ?? this.#byAlias(written);
+    const found = this.#resolve(written);
     const { plugin, name } = (!found && readSkillName(written)) || {};
     if (plugin === undefined || name === undefined) return found;
-    const ofPlugin = this.#byAlias(`${plugin}:${name}`);
-    if (ofPlugin || this.#hasPlugin(plugin)) return ofPlugin;
+    const ofPlugin = this.#resolve(`${plugin}:${name}`);
+    if (ofPlugin || this.#plugins().has(plugin)) return ofPlugin;
     // Hosts put a prefix of their own before skills that belong to no plugin.
     const bare = this.owner(name);
     return bare?.skill.plugin === undefined ? bare : undefined;
   }
 
   /** The name that leads to this very skill within its source. A copy's listed name leads to the skill that it copies. */
-  addressOf(skill: FoundSkill): string {
-    const { index } =
-      (skill.plugin !== undefined && this.shelves.find(({ source }) => source.id === skill.source)) || {};
-    return index?.copies.get(skill.name)?.includes(skill) ? `${skill.plugin}:${skill.name}` : skill.name;
+  addressOf(skill: SkillRef): string {
+    const owner = this.sources.find(({ id }) => id === skill.source)?.owners.get(skill.name);
+    return owner && owner.plugin !== skill.plugin ? `${skill.plugin}:${skill.name}` : skill.name;
   }
 
-  /** The skill of this name, if it is among `listed`. */
-  listedAs(name: string): ServedSkill | undefined {
-    const owner = this.owner(name);
-    return isListed(owner) ? owner.skill : undefined;
-  }
-
-  /** Sorted by name. */
-  get listed(): readonly ServedSkill[] {
-    if (!this.#listed) this.#sortOut();
-    return this.#listed!;
-  }
-
-  /** The owners that are refused or denied. */
-  get unserved(): readonly Owner[] {
-    if (!this.#unserved) this.#sortOut();
-    return this.#unserved!;
-  }
-
-  /** Most names have one holder, whose source has it in order already. Only the others are settled one by one. */
-  #sortOut(): void {
-    const seen: ServedSkill[] = [];
-    const contested = new Set<string>();
-    for (const { index } of this.selection.shelves) {
-      if (!index) continue;
-      for (const skill of index.listed)
-        if (this.audience.sees(skill) && this.selection.placeOf(skill) !== -1) seen.push(skill);
-      for (const name of index.copies.keys()) contested.add(name);
-      if (index.owners.size === index.listed.length) continue;
-      for (const skill of index.owners.values())
-        if (!isServed(skill) || index.denied.has(skill.name)) contested.add(skill.name);
-    }
-    if (this.selection.shelves.length > 1) {
-      seen.sort(byName);
-      for (let at = 1; at < seen.length; at++) if (seen[at]!.name === seen[at - 1]!.name) contested.add(seen[at]!.name);
-    }
-
-    const owners = [...contested].flatMap((name) => this.owner(name) ?? []);
-    const isAllListed = contested.size === 0 && this.shelves.length === this.selection.shelves.length;
-    const listed = isAllListed
-      ? seen
-      : seen.filter(({ name, source }) => !contested.has(name) && this.#isFromSource(source));
-    const winners = owners.filter(isListed).map(({ skill }) => skill);
-    this.#listed = winners.length === 0 ? listed : listed.concat(winners).sort(byName);
-    this.#unserved = owners.filter((owner) => !isListed(owner));
-  }
-
-  #claim({ source, index }: Shelf, name: string): Claim | undefined {
-    if (!index?.owners.has(name)) return undefined;
-    let best: Claim | undefined;
-    for (const skill of holdersOf(index, name)) {
-      const place = this.audience.sees(skill) ? this.selection.placeOf(skill) : -1;
-      if (place === -1) continue;
-      // A name that was made up for a plugin's skill gives way to one that an author chose.
-      const standing = skill.ownName === undefined ? standingOf(skill.origin ?? skill) : PLACE_WEIGHT - 1;
-      const rank = place * PLACE_WEIGHT + standing;
-      if (!best || rank < best.rank) best = { skill, source, index, rank };
-    }
-    return best;
-  }
-
-  #byAlias(alias: string): Owner | undefined {
-    let best: Claim | undefined;
-    for (const { source, index } of this.shelves) {
-      const target = index?.aliases.get(alias);
-      const skill = index && target && holdersOf(index, target.name).find(({ plugin }) => plugin === target.plugin);
-      if (!skill || !this.admits(skill)) continue;
-      // A prefix reaches past an earlier source's skill of the same name, but not past what a collection chose.
-      if (this.scope.collection !== undefined && this.owner(skill.name)?.source !== source) continue;
-      const rank = this.selection.placeOf(skill);
-      if (!best || rank < best.rank) best = { skill, source, index, rank };
-    }
-    return best;
-  }
-
-  #hasPlugin(plugin: string): boolean {
-    this.#plugins ??= new Set(
-      this.shelves.flatMap(({ index }) =>
-        [...(index?.aliases.values() ?? [])]
-          .flatMap(({ name }) => holdersOf(index!, name))
-          .filter((skill) => this.admits(skill))
-          .map((skill) => skill.plugin),
-      ),
+  /** One of a source's skills as this view has it, whether or not another source shadows it. */
+  entryOf({ skill, index }: Owner): Entry {
+    const name = this.#longNameOf({ skill, index });
+    return this.#narrowed(
+      name ? relisted(skill, { name, ownName: ownNameOf(skill), nameInSource: skill.name }) : skill,
+      index,
     );
-    return this.#plugins.has(plugin);
+  }
+
+  /** The folders of the inner skills that are denied, or hidden from this audience. */
+  withheldOf(inner: readonly InnerSkill[]): string[] | undefined {
+    const withheld = inner.filter(({ isDenied, ref }) => isDenied || (ref && !this.audience.sees(ref)));
+    return withheld.length > 0 ? withheld.map(({ folder }) => folder) : undefined;
+  }
+
+  #narrowed(entry: Entry, index: SourceIndex): Entry {
+    if (!entry.version) return entry;
+    if (entry.formerRefs?.every((ref) => !this.audience.sees(ref))) {
+      const path = entry.current?.path ?? entry.name;
+      const faults = entry.held ? placed([HELD_ELSEWHERE], { source: entry.source, path }) : entry.faults;
+      return relisted(entry, { version: undefined, stale: undefined, path, faults });
+    }
+    const without = entry.version.innerSkills.length > 0 && this.withheldOf(index.innerSkillsOf(entry.version));
+    return without ? relisted(entry, { without }) : entry;
+  }
+
+  #resolve(written: string): Owner | undefined {
+    const claim = this.#claim(written);
+    return claim && this.#isFromSource(claim.index.id) ? { skill: this.entryOf(claim), index: claim.index } : undefined;
+  }
+
+  /** The first source to have a skill that answers to this spelling has it. Only a collection's order comes before that. */
+  #claim(written: string): Owner | undefined {
+    let best: Owner | undefined;
+    let bestPlace = Infinity;
+    for (const index of this.selection.sources) {
+      const aliased = index.aliases.get(written);
+      if (!aliased && !index.owners.has(written)) continue;
+      for (const skill of aliased ? [aliased] : holdersOf(index, written)) {
+        const place = this.#placeOf(skill);
+        if (place === -1 || place >= bestPlace) continue;
+        if (aliased && !this.#isChosen({ skill, index })) continue;
+        [best, bestPlace] = [{ skill, index }, place];
+      }
+      if (bestPlace === 0) break;
+    }
+    return best;
+  }
+
+  /** A prefix reaches past an earlier source's skill of the same name, but not past what a collection chose. */
+  #isChosen(owner: Owner): boolean {
+    if (this.scope.collection === undefined) return true;
+    const winner = this.#claim(owner.skill.name);
+    return winner?.index === owner.index || this.#isOtherSkill(owner.skill, winner?.skill);
+  }
+
+  /** Two plugins' skills of one name are two skills, unless they are identical. In any other case one shadows the other. */
+  #isOtherSkill(skill: Entry, rival: Entry | undefined): boolean {
+    if (skill.plugin === undefined || rival?.plugin === undefined || rival.plugin === skill.plugin) return false;
+    const [revision, other] = [skill, rival].map(({ version }) => version && this.cache.factsOf(version).revision);
+    return revision === undefined || revision !== other;
+  }
+
+  /** Set for a plugin's skill whose name a plugin of an earlier source has. */
+  #longNameOf({ skill, index }: Owner): string | undefined {
+    if (skill.plugin === undefined || skill.ownName !== undefined || this.selection.sources.length === 1)
+      return undefined;
+    const winner = this.#claim(skill.name);
+    if (winner?.index === index || !this.#isOtherSkill(skill, winner?.skill)) return undefined;
+    const name = longNameOf(skill, index);
+    return this.#claim(name)?.skill === skill ? name : undefined;
+  }
+
+  #owners(): { listed: ServedEntry[]; unserved: Owner[] } {
+    return this.memo('owners', () => {
+      const contested = this.#contestedNames();
+      const listed: ServedEntry[] = [];
+      const unserved: Owner[] = [];
+      const add = (owner: Owner) => (isListed(owner) ? listed.push(owner.skill) : unserved.push(owner));
+      for (const index of this.sources) {
+        for (const [name, first] of index.owners) {
+          if (!contested.has(name) && !index.copies.has(name)) {
+            if (this.#placeOf(first) !== -1) add({ skill: this.#narrowed(first, index), index });
+            continue;
+          }
+          const winner = this.#claim(name);
+          const isWinner = winner?.index === index;
+          const skill = isWinner ? winner.skill : holdersOf(index, name).find((each) => this.#placeOf(each) !== -1);
+          if (skill && (isWinner || this.#longNameOf({ skill, index })))
+            add({ skill: this.entryOf({ skill, index }), index });
+        }
+      }
+      return { listed: listed.sort(byName), unserved };
+    });
+  }
+
+  /** The spellings that several sources answer to. Asking every source about every name would take too long. */
+  #contestedNames(): Set<string> {
+    const [seen, contested] = [new Set<string>(), new Set<string>()];
+    for (const { owners, aliases } of this.selection.sources.length > 1 ? this.selection.sources : [])
+      for (const spellings of [owners.keys(), aliases.keys()])
+        for (const spelling of spellings) (seen.has(spelling) ? contested : seen).add(spelling);
+    return contested;
+  }
+
+  #plugins(): Set<string | undefined> {
+    const visible = () =>
+      this.sources.flatMap(({ aliases }) => [...aliases.values()].filter((skill) => this.admits(skill)));
+    return this.memo('plugins', () => new Set(visible().map(({ plugin }) => plugin)));
+  }
+
+  #placeOf(skill: SkillRef): number {
+    return this.audience.sees(skill) ? this.selection.placeOf(skill) : -1;
   }
 
   #isFromSource(id: string): boolean {

@@ -92,6 +92,10 @@ export const resourceSchema = z
     size: count('In bytes.', 733),
     digest: text('SHA-256 of the file.', `sha256:${EXAMPLE_DIGEST}`),
     executable: z.boolean().default(false).describe('It starts with `#!`, or as a compiled program does.'),
+    shared: z
+      .literal(true)
+      .optional()
+      .describe('Present when the file lies outside the skill: in the source, at the path after `_shared/`.'),
     url: text(
       'Pinned to this revision.',
       `/skills/release-check/resources/references/checklist.md?source=platform&revision=${EXAMPLE_DIGEST}`,
@@ -110,6 +114,16 @@ export const activationSchema = z
       .meta({ description: 'The skill’s `allowed-tools`. A declaration: it grants nothing.', examples: [['Read']] }),
     instructions: text('The body of SKILL.md.', '# Release check\n\n1. Find the target version and branch.'),
     tokens: count('An estimate for `instructions`.', 412),
+    linkedSkills: z
+      .array(z.string())
+      .meta({
+        description: 'The skills of the same source that its Markdown points into, and that the caller may see.',
+        examples: [[]],
+      }),
+    sameName: z
+      .array(z.string())
+      .optional()
+      .describe('Present when other plugins have a skill of this name: each as `<plugin>:<name>`.'),
     resources: z.array(resourceSchema).describe('Every file but SKILL.md, sorted by path.'),
     archiveUrl: text(
       'The whole skill as a zip, pinned to this revision.',

@@ -12,6 +12,8 @@ export interface SkillRef {
   readonly name: string;
   /** The name that its author gave it, if another plugin's skill holds that one. */
   readonly ownName?: string;
+  /** A manifest that could decide its plugin is broken, so `plugin` is at best a guess. */
+  readonly isPluginUnknown?: true;
 }
 
 /** The scope alone, out of a query or options that hold more. */

@@ -35,22 +35,22 @@ export class ByteCache<Key extends string | number, Value extends object> {
     return known;
   }
 
-  keep(key: Key, value: Value): Value {
-    const size = Math.ceil(this.bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES;
+  keep(key: Key, value: Value, bytesOf = this.bytesOf): Value {
+    const size = Math.ceil(bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES;
     if (this.#values.calculatedSize + size <= this.bytesForNewcomers || this.#isAskedAgain(key))
       this.#values.set(key, value, { size });
     return value;
   }
 
   /** A hit comes back as the value itself, so that a hot path need not wait a turn. */
-  get(key: Key, load: () => Value | Promise<Value>): Value | Promise<Value> {
+  get(key: Key, load: () => Value | Promise<Value>, bytesOf = this.bytesOf): Value | Promise<Value> {
     const joined = this.#loading.get(key)?.result;
     if (joined) this.counts.hits++;
     const known = joined ?? this.find(key);
     if (known) return known;
     const loaded = load();
-    if (!(loaded instanceof Promise)) return this.keep(key, loaded);
-    const loading = { result: loaded.then((value) => this.keep(key, value)).finally(() => this.#endLoad(key)) };
+    if (!(loaded instanceof Promise)) return this.keep(key, loaded, bytesOf);
+    const loading = { result: loaded.then((value) => this.keep(key, value, bytesOf)).finally(() => this.#endLoad(key)) };
     this.#loading.set(key, loading);
     return loading.result;
   }

@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import type { Diagnostic } from '../contract/api.js';
 import { messageOf } from '../contract/errors.js';
 import type { Log } from '../runtime/log.js';
-import type { FoundSkill } from '../skill/inspect.js';
+import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
 import type { DiscoveryRules } from '../skill/rules.js';
 import type { Tree } from '../skill/tree.js';
 
@@ -13,18 +13,40 @@ export interface Commit {
   author?: string;
 }
 
-export interface SkillVersion {
+/** A skill's folder from one commit until the next that may have changed it. */
+export interface PastVersion {
   commit: Commit;
-  inspect(): Promise<FoundSkill>;
+  /** Undefined if the folder held no skill then. */
+  open(): Promise<FoundSkill | undefined>;
+  /** The other skills of this name: those at its first commit, and those at its last. */
+  sameNamed(name: string): Promise<FoundSkill[][]>;
+  /** If its commit is a merge, who changed the folder on the branch. */
+  branchAuthors(): Promise<string[]>;
 }
 
-/** A skill that was deleted, or went on under another name. */
+/** A folder that held a skill of some name, and no longer does. */
 export interface FormerSkill {
-  removedAt: Date;
-  /** The id of the commit that did it. */
-  removedBy: string;
+  removedBy: Commit;
+  /** A newer folder took the name over, as in a move, and still has it. */
+  isReplaced: boolean;
   /** Newest first. */
-  versions: readonly SkillVersion[];
+  versions: readonly PastVersion[];
+  /** The skill that it went on as, under another name. */
+  renamedTo(): Promise<FoundSkill | undefined>;
+}
+
+export interface History {
+  /** Newest first, through moves. */
+  versionsOf(skill: FoundSkill): Promise<readonly PastVersion[]>;
+  /** The last to go first. */
+  formerSkills(name: string): Promise<readonly FormerSkill[]>;
+}
+
+/** An earlier version that is served in place of one that is refused. */
+export interface LastGood {
+  version: ServedSkill;
+  past: PastVersion;
+  faults: readonly Diagnostic[];
 }
 
 /** All that a source held at one moment. */
@@ -35,10 +57,12 @@ export interface SourceContent {
   commit: string | null;
   /** The source's own folder, for `validate` to look outside a skill. */
   openTree?: () => Tree;
-  /** A skill's versions, newest first. Only git has them. */
-  history?: (skill: FoundSkill) => Promise<readonly SkillVersion[]>;
-  /** The skills that once had this name, the last to go first. Only git has them. */
-  formerSkills?: (name: string) => Promise<readonly FormerSkill[]>;
+  /** Unset for a source that remembers nothing. */
+  history?: History;
+  /** By the refused version. */
+  lastGood?: ReadonlyMap<FoundSkill, LastGood>;
+  /** The same version as others may have read it: with Git LFS pointers, or with other such files withheld. */
+  lfsVariants?: (version: FoundSkill) => Promise<FoundSkill[]>;
 }
 
 export interface SourceContext {
@@ -85,6 +109,10 @@ export abstract class Source {
   ) {
     // Every running git process listens for the end.
     setMaxListeners(0, this.signal);
+  }
+
+  get rules(): DiscoveryRules {
+    return this.context.rules;
   }
 
   get state(): 'ok' | 'stale' | 'failed' {

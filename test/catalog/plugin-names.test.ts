@@ -74,14 +74,9 @@ describe.each(Object.keys(SOURCE_KINDS))('in a %s', (kind) => {
   });
 });
 
-test('a skill that is really called <plugin>-<name> keeps that name, from any source', async () => {
-  const real = skillsNamed('garden-plan');
-  const together = await serveFiles({ ...CLASH, ...real });
-  const apart = await startService({
-    sources: [CLASH, real].map((files, at) => ({ id: `s${at}`, dir: tempFolder(files) })),
-  });
-  for (const service of [together, apart])
-    expect(await outcomes(service, ['garden-plan', 'garden:plan'])).toEqual(['# Steps of garden-plan', 'garden plan']);
+test('a skill that is really called <plugin>-<name> keeps that name in its source', async () => {
+  const together = await serveFiles({ ...CLASH, ...skillsNamed('garden-plan') });
+  expect(await outcomes(together, ['garden-plan', 'garden:plan'])).toEqual(['# Steps of garden-plan', 'garden plan']);
   expect(await together.names()).toContainEqual(expect.stringMatching(/^garden-plan-[0-9a-f]{6}$/));
 });
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { Outdated, outOfReach, untilSettled } from '../../src/catalog/recovery.js';
+import { outOfReach } from '../../src/catalog/errors.js';
+import { Outdated, retryOnChange } from '../../src/catalog/recovery.js';
 
 test('a skill that never stops changing gets five attempts, however many loops are around the read', async () => {
   let attempts = 0;
@@ -7,6 +8,6 @@ test('a skill that never stops changing gets five attempts, however many loops a
     attempts++;
     throw outOfReach('a', undefined, Outdated);
   };
-  await expect(untilSettled(() => untilSettled(read))).rejects.toMatchObject({ code: 'unavailable' });
+  await expect(retryOnChange(() => retryOnChange(read))).rejects.toMatchObject({ code: 'unavailable' });
   expect(attempts).toBe(5);
 });

@@ -26,9 +26,9 @@ function serveCommits([first, ...rest], source = {}) {
 describe('another folder of the same name', () => {
   test.each([
     ['has no frontmatter', 'Not a skill'],
-    ['differs only in its fault and its instructions', skillText('review', { body: 'Of A', extra: 'name: twice' })],
+    ['differs only in its fault and its instructions', skillText('review', { body: 'Of A.\n'.repeat(20), extra: 'name: twice' })],
   ])('is no stand-in for one that %s', async (_how, broken) => {
-    const repository = makeRepository(review('b/skills', 'Of B', 'Does the work of review.'));
+    const repository = makeRepository(review('b/skills', STEPS, 'Does the work of review.'));
     const running = await serveGit(repository.url);
     const { revision } = await running.skill('review');
     repository.commit({ b: null, 'a/skills/review/SKILL.md': broken });

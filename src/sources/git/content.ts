@@ -1,20 +1,18 @@
 import type { Diagnostic } from '../../contract/api.js';
-import type { FoundSkill } from '../../skill/inspect.js';
 import type { SourceContent } from '../source.js';
 import type { CommitScan } from './commit-scan.js';
-import type { Past } from './history.js';
+import type { GitHistory } from './history/history.js';
 
-export type Scanned = CommitScan & { past: Past };
+export type Scanned = CommitScan & { past: GitHistory };
 
-/** `skills` are the scan's, as they are to be served. */
-export function contentOf({ commit, scan, past }: Scanned, skills: readonly FoundSkill[]): SourceContent {
+export function contentOf({ commit, scan, past }: Scanned, lastGood?: SourceContent['lastGood']): SourceContent {
   return {
-    skills,
+    skills: scan.skills,
     diagnostics: scan.diagnostics,
     commit,
     openTree: scan.openTree,
-    history: (skill) => past.versionsOf(skill),
-    formerSkills: (name) => past.formerSkills(name),
+    history: past,
+    lastGood,
   };
 }
 
@@ -27,5 +25,5 @@ function blameCache(diagnostic: Diagnostic): Diagnostic {
 export function remainsOf(scanned: Scanned): SourceContent {
   const { skills, diagnostics } = scanned.scan;
   const explained = skills.map((skill) => ({ ...skill, diagnostics: skill.diagnostics.map(blameCache) }));
-  return { ...contentOf(scanned, explained), diagnostics: diagnostics.map(blameCache) };
+  return { ...contentOf(scanned), skills: explained, diagnostics: diagnostics.map(blameCache) };
 }

@@ -1,9 +1,11 @@
-import type { Commit } from '../source.js';
-import { isGitsVerdict } from './git-errors.js';
-import type { Git } from './git-process.js';
+import type { Commit } from '../../source.js';
+import { isGitsVerdict } from '../../../git/errors.js';
+import type { Git } from '../../../git/process.js';
+import { URGENT } from '../../../git/queues.js';
 
 const MAX_SUBJECT = 500;
 const MAX_AUTHOR = 200;
+const MAX_BRANCH_COMMITS = 200;
 const LATEST_DATE = 8e15;
 // Neither a name nor a subject can hold a line feed.
 const FORMAT = '%H%n%ct%n%an%n%s';
@@ -31,6 +33,8 @@ export interface LogListener {
 /** A slice would keep the whole chunk of git's output alive. */
 export const copyOf = (text: string): string => Buffer.from(text).toString();
 
+const literal = (path: string) => `:(literal,top)${path.replace(/\/$/, '')}`;
+
 function commitOf(field: string): Commit {
   const [id = '', seconds, author = '', subject = ''] = field.split('\n');
   return {
@@ -54,7 +58,7 @@ export async function readLog(git: Git, base: string, range: string, listener: L
     change = CHANGE.exec(field);
     if (!change) listener.commit(commitOf(field));
   };
-  await git.run(['log', ...FLAGS, `--format=${FORMAT}`, range, '--', ...(base ? [`:(literal)${base}`] : [])], {
+  await git.run(['log', ...FLAGS, `--format=${FORMAT}`, range, '--', ...(base ? [literal(base)] : [])], {
     onOutput(text) {
       const fields = (rest + text).split('\0');
       rest = fields.pop()!;
@@ -74,8 +78,33 @@ export async function isOnFirstParentLine(git: Git, older: string, head: string)
   return lines.trimEnd().split('\n').at(-1)?.split(' ')[1] === older;
 }
 
-/** The commit before the one that last touched a path. */
-export async function beforeLastChange(git: Git, head: string, path: string): Promise<string | undefined> {
-  const line = await git.run(['rev-list', '-1', '--first-parent', '--parents', head, '--', `:(literal)${path}`]);
-  return line.trim().split(' ')[1];
+/** The files in `folders` that went between two commits, or were copied, each with the path that git finds it at now. */
+export async function renamesBetween(
+  git: Git,
+  older: string,
+  newer: string,
+  folders: string[],
+): Promise<{ from: string; to?: string }[]> {
+  const flags = ['-r', '-z', '--name-status', '--find-copies', '--find-copies-harder', '--diff-filter=DRC'];
+  const output = await git.run(['diff-tree', ...flags, older, newer, '--', ...folders.map(literal)], {
+    priority: URGENT,
+  });
+  const fields = output.split('\0').slice(0, -1);
+  const changes: { from: string; to?: string }[] = [];
+  for (let at = 0; at < fields.length;) {
+    const status = fields[at++];
+    changes.push({ from: fields[at++]!, to: status === 'D' ? undefined : fields[at++] });
+  }
+  return changes;
+}
+
+/** Who changed a folder on the branch that a commit merged, the most recent first. */
+export async function authorsOfBranch(git: Git, commit: string, folder: string): Promise<string[]> {
+  const flags = ['--no-merges', '--format=%an', `--max-count=${MAX_BRANCH_COMMITS}`];
+  const range = [`${commit}^@`, '--not', `${commit}^`];
+  const [, , secondParent] = (await git.run(['rev-list', '-1', '--parents', commit], { priority: URGENT })).split(' ');
+  const lines = secondParent
+    ? await git.run(['log', ...flags, ...range, '--', literal(folder)], { priority: URGENT })
+    : '';
+  return [...new Set(lines.split('\n').filter(Boolean))].map((author) => author.slice(0, MAX_AUTHOR));
 }

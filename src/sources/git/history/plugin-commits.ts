@@ -1,6 +1,8 @@
-import { isManifestPath } from '../../skill/manifest-files.js';
-import { ancestorsOf, baseName } from '../../skill/tree.js';
-import { copyOf, type FileChange, type LoggedCommit } from './log-reader.js';
+import { isManifestPath } from '../../../skill/manifest-files.js';
+import { ancestorsOf } from '../../../skill/tree.js';
+import { copyOf, type FileChange, type LoggedCommit } from './log.js';
+
+const PLUGIN_MANIFEST = /(^|\/)\.\w+-plugin\/plugin\.json$/;
 
 const selfAndAbove = (folder: string) => [folder, ...ancestorsOf(folder).reverse()];
 
@@ -8,7 +10,7 @@ const selfAndAbove = (folder: string) => [folder, ...ancestorsOf(folder).reverse
  * Which commits changed a manifest or a shared file, and for whose skills. One within a plugin reaches no other,
  * so a busy plugin costs the rest neither time nor pins. Paths are in the source, and commits come oldest first.
  */
-export class Reach {
+export class PluginCommits {
   /** By a plugin's root, its manifests at the last commit. */
   readonly #manifests = new Map<string, Set<string>>();
   /** By the folder below which they may have changed skills. */
@@ -31,7 +33,8 @@ export class Reach {
 
   /** Gives a folder in the outermost plugin that the change bears on. */
   #noteManifest({ path, blob }: FileChange): string {
-    if (baseName(path) !== 'plugin.json') return '';
+    // Only these are manifests whatever they hold. Any other is taken to bear on every skill, which loses no version.
+    if (!PLUGIN_MANIFEST.test(path)) return '';
     const [above = '', root = ''] = ['', ...ancestorsOf(path)].slice(-3);
     const manifests = this.#manifests.get(root) ?? new Set<string>();
     const wasPlugin = manifests.size > 0;

@@ -1,0 +1,128 @@
+import { ownNameOf } from '../../contract/scope.js';
+import { withoutFolders } from '../../skill/load.js';
+import type { FormerSkill } from '../../sources/source.js';
+import type { VersionCache } from '../cache.js';
+import { entryOf, isServedEntry, refOf, type Entry, type ServedEntry } from '../entry.js';
+import { denied } from '../errors.js';
+import { readingsOf, skillsCalled, type Reading } from '../names/naming.js';
+import type { SourceIndex } from '../source-index.js';
+import type { Owner, View } from '../view.js';
+import { innerSkillsOf } from './nested.js';
+import { formerRefsOf, isInSamePlugin, servable, versionsOf, withRevision, type Candidate } from './past.js';
+
+const DAY_MS = 86_400_000;
+
+/** A version, with the skill that it is a version of. That is unset for a skill that is gone. */
+interface Found extends Candidate {
+  skill?: Entry;
+}
+
+const rethrow = (error: unknown): never => {
+  throw error;
+};
+
+/**
+ * A version as one caller gets it, or undefined if that caller may not. A version goes only to those who may see it
+ * where it lay, whatever has become of the skill since.
+ */
+export async function entryFor(
+  found: Found,
+  index: SourceIndex,
+  view: View,
+  cache: VersionCache,
+): Promise<ServedEntry | undefined> {
+  const { version, skill, lastPlugin } = found;
+  const { source, plugin, isPluginUnknown, path } = version;
+  const now = skill && view.admits(skill) ? skill : undefined;
+  const refs = isInSamePlugin(version, now) ? [refOf(now!)] : await formerRefsOf(found, cache);
+  const seenAs = refs.find((ref) => view.audience.sees(ref) && (now !== undefined || view.covers(ref)));
+  if (!seenAs) return undefined;
+  const { name, ownName, nameInSource } = now ?? (seenAs as Entry);
+  const without = view.withheldOf(await innerSkillsOf(version, index, cache, rethrow));
+  const listing = {
+    source,
+    plugin,
+    isPluginUnknown,
+    path,
+    name,
+    ownName,
+    nameInSource,
+    version,
+    current: skill?.current,
+    lastPlugin,
+    without,
+  };
+  return entryOf(listing) as ServedEntry;
+}
+
+/** Of the files that the entry is served with. Undefined for a version that activation refuses. */
+export async function revisionOf({ version, without }: ServedEntry, cache: VersionCache): Promise<string | undefined> {
+  if (!without) return cache.revisionOf(version);
+  const loaded = await cache.load(version);
+  return 'refusals' in loaded ? undefined : withoutFolders(loaded, without).revision;
+}
+
+/** A deleted skill's pins last for `keepDeletedDays`. Those of one that a newer folder replaced last as long as that does. */
+function keepsPins({ isReplaced, removedBy }: FormerSkill, { settings }: SourceIndex): boolean {
+  const days = settings.keepDeletedDays;
+  return isReplaced || (days > 0 && Date.now() - Date.parse(removedBy.date) <= days * DAY_MS);
+}
+
+/** Every version in a source that a pin of this name may have been taken from, the likeliest first. */
+async function* versionsCalled(name: string, index: SourceIndex, first?: Entry): AsyncGenerator<Found> {
+  const { content, settings } = index;
+  const others = skillsCalled(index, name).filter(({ current }) => current !== first?.current);
+  if (!content || (!first && others.length === 0 && settings.keepDeletedDays === 0)) return;
+  for (const skill of first ? [first, ...others] : others)
+    for await (const candidate of versionsOf(skill, content)) yield { ...candidate, skill };
+  for (const former of (await content.history?.formerSkills(name)) ?? []) {
+    if (!keepsPins(former, index) && !(first?.held && !first.current)) continue;
+    for await (const candidate of servable(former.versions, name)) {
+      const heir = former.isReplaced ? skillsCalled(index, name) : [];
+      yield { ...candidate, skill: heir.find(({ plugin }) => plugin === candidate.version.plugin) };
+    }
+  }
+}
+
+async function match(found: Found, revision: string, index: SourceIndex, view: View, cache: VersionCache) {
+  const whole = await withRevision(found, revision, index.content!, cache);
+  if (!whole && found.version.innerSkills.length === 0) return undefined;
+  const skill = await entryFor({ ...found, ...whole }, index, view, cache);
+  if (!skill?.without) return skill && whole && { skill, index };
+  if (whole) {
+    const inner = await innerSkillsOf(skill.version, index, cache, rethrow);
+    // The pin names the files of an inner skill, which this caller may not have.
+    if (inner.some(({ ref }) => ref && !view.audience.sees(ref))) return undefined;
+    throw denied(skill.name);
+  }
+  return (await revisionOf(skill, cache)) === revision ? { skill, index } : undefined;
+}
+
+/** The version with this revision of a skill that has, or had, this name. `owner` is the skill that has it now. */
+export async function findPinned(
+  written: string,
+  revision: string,
+  owner: Owner | undefined,
+  view: View,
+  cache: VersionCache,
+): Promise<Owner | undefined> {
+  if (owner && isServedEntry(owner.skill) && (await revisionOf(owner.skill, cache)) === revision) return owner;
+  const name = owner && ownNameOf(owner.skill);
+  const readings: Reading[] = owner && written !== name ? [{ plugin: owner.skill.plugin, name: name! }] : [];
+  readings.push(...readingsOf(written).filter((reading) => reading.name !== readings[0]?.name));
+  for (const index of new Set([...(owner ? [owner.index] : []), ...view.sources])) {
+    for (const reading of readings) {
+      const first = index === owner?.index && reading.name === name ? owner.skill : undefined;
+      // A pin does not reach past the name's owner to a skill that it shadows.
+      const isShadowed = owner !== undefined && index !== owner.index;
+      if (isShadowed && index.settings.keepDeletedDays === 0) continue;
+      for await (const found of versionsCalled(reading.name, index, first)) {
+        const isMeant = [undefined, found.version.plugin, found.skill?.plugin].includes(reading.plugin);
+        if (!isMeant || (isShadowed && found.skill)) continue;
+        const pinned = await match(found, revision, index, view, cache);
+        if (pinned) return pinned;
+      }
+    }
+  }
+  return undefined;
+}
