@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { levelSchema } from './api.js';
 import { CatalogError } from './errors.js';
 import { MAX_NAME_LENGTH, NAME_PATTERN, NAME_RULE, readSkillName, REVISION_PATTERN } from './names.js';
-import type { DiscoverOptions } from './reader.js';
 
 export const MAX_PAGE = 1000;
 export const DEFAULT_SEARCH_LIMIT = 10;
@@ -89,7 +88,7 @@ export const listQuerySchema = z.object({
     .meta({
       description: 'Adds these fields to each entry, with commas between them.',
       examples: ['frontmatter,revision'],
-    }) as z.ZodOptional<z.ZodType<NonNullable<DiscoverOptions['include']>>>,
+    }),
   format,
   budget: budget(z.coerce.number()),
   minConfidence: minConfidence(z.coerce.number()),
