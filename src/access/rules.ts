@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { audienceOf, type Audience } from '../catalog/audience.js';
+import { audienceOf, limitedTo, type Audience } from '../catalog/audience.js';
 import type { AccessSettings } from '../config/schema.js';
 
 const MAX_GRANTS = 1000;
@@ -18,13 +18,7 @@ export const isSameGrant = (a: Grant, b: Grant) => a.audience.key === b.audience
 /** What both grants allow. `allow` stays that of the first. */
 export function commonGrant(first: Grant, second: Grant): Grant {
   if (isSameGrant(first, second)) return first;
-  const [a, b] = [first.audience, second.audience];
-  const audience: Audience = {
-    ...a,
-    key: `${a.key}&${b.key}`,
-    seesSource: (id) => a.seesSource(id) && b.seesSource(id),
-    sees: (skill) => a.sees(skill) && b.sees(skill),
-  };
+  const audience = limitedTo(second.audience, first.audience);
   return { ...first, audience, isOperator: first.isOperator && second.isOperator };
 }
 

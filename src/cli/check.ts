@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs';
 import { keyWarnings } from '../access/keys.js';
 import { whyUnsafeToListen } from '../access/loopback.js';
 import { Catalog } from '../catalog/catalog.js';
-import type { Generation } from '../catalog/generation.js';
+import type { SkillHandle } from '../catalog/handle.js';
+import type { Snapshot } from '../catalog/snapshot.js';
 import { unknownRevisions, unmatchedEntries } from '../catalog/unmatched.js';
 import { isEmpty, readConfigFile } from '../config/file.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
 import type { Config } from '../config/schema.js';
 import { UsageError } from '../config/usage-error.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';
+import { CatalogError } from '../contract/errors.js';
 import { SILENT } from '../runtime/log.js';
 import { Selection } from '../skill/selection.js';
 import { showCloneProgress } from './open.js';
@@ -24,10 +26,16 @@ interface Finding {
 const all = (level: Finding['level'], texts: (string | undefined)[]): Finding[] =>
   texts.flatMap((text) => (text === undefined ? [] : { level, text }));
 
-function sourceFindings(generation: Generation, isOffline: boolean): Finding[] {
-  const refusedCounts = generation.refusedCounts();
-  return generation.statuses().map(({ id, skills, error }, index): Finding => {
-    const { dir } = generation.settings.sources[index]!;
+/** An empty collection and a refused skill have findings of their own. */
+function noneIfReported(error: unknown): never[] {
+  if (error instanceof CatalogError) return [];
+  throw error;
+}
+
+function sourceFindings(snapshot: Snapshot, isOffline: boolean): Finding[] {
+  const refusedCounts = snapshot.refusedCounts();
+  return snapshot.statuses().map(({ id, skills, error }, index): Finding => {
+    const { dir } = snapshot.settings.sources[index]!;
     const source = `The source "${id}"`;
     if (dir !== undefined && !existsSync(dir)) return { level: 'error', text: `${source} has no folder at ${dir}.` };
     if (error !== null && isOffline && dir === undefined)
@@ -40,15 +48,37 @@ function sourceFindings(generation: Generation, isOffline: boolean): Finding[] {
   });
 }
 
-function idleIncludes({ settings, snapshot }: Generation): string[] {
+function idleIncludes({ settings, sources }: Snapshot): string[] {
   return settings.sources.flatMap((entry, index) => {
-    const folders = snapshot.shelves[index]!.index?.content.skills.map(({ path }) => (path === '.' ? '' : path));
+    const folders = sources[index]!.content?.skills.map(({ path }) => (path === '.' ? '' : path));
     const isIdle = (glob: string) => {
       const selection = new Selection({ ...entry, lenientNames: false, include: [glob] });
       return folders && !glob.startsWith('!') && !folders.some((folder) => selection.chooses(folder));
     };
     return entry.include.filter(isIdle).map((glob) => `include: the glob "${glob}" of "${entry.id}" matches nothing.`);
   });
+}
+
+/** A sentence for each skill of a collection that links to a skill outside it, which its callers would not get. */
+async function missingLinks(snapshot: Snapshot): Promise<string[]> {
+  const reader = snapshot.reader();
+  const sentences: string[] = [];
+  for (const { id: collection } of snapshot.settings.collections) {
+    const lacksOf = async (skill: SkillHandle) => {
+      const { name, source } = skill.found;
+      const [{ linkedSkills: needed }, { linkedSkills: held }] = [
+        await reader.relatedTo(skill, { source }),
+        await reader.relatedTo(skill, { source, collection }),
+      ];
+      const lacking = needed.filter((linked) => !held.includes(linked));
+      return lacking.map(
+        (linked) => `collections: "${collection}" lacks ${source}/${linked}, which "${name}" links to.`,
+      );
+    };
+    for (const { name, source } of await reader.discover({ collection }).catch(noneIfReported))
+      sentences.push(...(await reader.withSkill(name, { source, collection }, lacksOf).catch(noneIfReported)));
+  }
+  return sentences;
 }
 
 async function tryOut(config: Config, isOffline: boolean): Promise<Finding[]> {
@@ -62,17 +92,23 @@ async function tryOut(config: Config, isOffline: boolean): Promise<Finding[]> {
   });
   try {
     // As optional, one that fails does not stop the others from being tried.
-    await catalog.apply({ ...config, sources: config.sources.map((source) => ({ ...source, optional: true })) });
+    await catalog.apply({
+      ...config,
+      preload: false,
+      sources: config.sources.map((source) => ({ ...source, optional: true })),
+    });
     await catalog.idle();
-    const { generation } = catalog;
+    await catalog.whenReady();
+    const { snapshot } = catalog;
     return [
-      ...sourceFindings(generation, isOffline),
+      ...sourceFindings(snapshot, isOffline),
       ...all('error', [whyUnsafeToListen(config), ...unsetVariables(config, environment)]),
-      ...all('error', [...idleIncludes(generation), ...(await unmatchedEntries(generation))]),
+      ...all('error', [...idleIncludes(snapshot), ...(await unmatchedEntries(snapshot))]),
       ...all('warning', [
         ...keyWarnings(config.access, Date.now()),
         ...settingWarnings(config),
-        ...(await unknownRevisions(generation)),
+        ...(await unknownRevisions(snapshot)),
+        ...(await missingLinks(snapshot)),
       ]),
     ];
   } finally {

@@ -8,7 +8,6 @@ import type { Config } from '../config/schema.js';
 import { messageOf } from '../contract/errors.js';
 import { LiveConfig } from '../service/live-config.js';
 import { Service } from '../service/service.js';
-import { keepHeapSmall } from './heap.js';
 import { openLog } from './log.js';
 import { showCloneProgress } from './open.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
@@ -43,7 +42,7 @@ async function loadAndAnnounce(service: Service, url: string, log: Logger): Prom
   clearTimeout(slow);
   if (!catalog.isReady) return;
   const skills = catalog.reader().view().listed.length;
-  const refused = [...catalog.generation.refusedCounts().values()].reduce((sum, count) => sum + count, 0);
+  const refused = [...catalog.snapshot.refusedCounts().values()].reduce((sum, count) => sum + count, 0);
   const hint = refused > 0 ? ' (see /diagnostics)' : '';
   log.info(
     { url, skills, refused },
@@ -59,7 +58,6 @@ export async function serve(sources: string[], flags: Flags): Promise<void> {
   const config = live?.first.config ?? resolve();
   const danger = whyUnsafeToListen(config);
   if (danger !== undefined) throw new UsageError(danger);
-  keepHeapSmall();
   // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
   const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { log, flush } = await openLog(config.logLevel, process.stdout);

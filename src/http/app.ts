@@ -95,7 +95,12 @@ export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
   const connections = new Connections(app.server);
   const routes: RouteOptions[] = [];
 
-  app.decorateRequest('generation');
+  app.decorateRequest('snapshot');
+  app.decorateRequest('generation', {
+    getter() {
+      return this.snapshot;
+    },
+  });
   app.decorateRequest('caller');
   app.decorateRequest('audit');
   app.setErrorHandler(sendFailure);

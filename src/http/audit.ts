@@ -38,7 +38,7 @@ function onceEnded({ socket }: IncomingMessage, response: ServerResponse, ended:
   });
 }
 
-/** Gives a request its generation and its id header now, and its one log line when its answer ends or is cut off. */
+/** Gives a request its snapshot and its id header now, and its one log line when its answer ends or is cut off. */
 export function track(
   request: FastifyRequest,
   reply: FastifyReply,
@@ -47,8 +47,8 @@ export function track(
 ): void {
   const started = performance.now();
   const audit = (request.audit = new Audit());
-  const generation = (request.generation = catalog.generation);
-  const release = generation.use();
+  const snapshot = (request.snapshot = catalog.snapshot);
+  const release = catalog.use();
   const response = reply.raw;
   reply.header('x-request-id', request.id);
   reply.header('x-content-type-options', 'nosniff');
@@ -81,7 +81,7 @@ export function track(
       download: audit.download?.kind,
       empty: audit.search?.isMiss || undefined,
       query:
-        audit.search?.isMiss && generation.settings.logMissedQueries
+        audit.search?.isMiss && snapshot.settings.logMissedQueries
           ? clipped(audit.search.query, MAX_LOGGED_QUERY)
           : undefined,
       code: audit.code,

@@ -40,7 +40,7 @@ function bearerChallenge(request: FastifyRequest, missing?: MissingScope): strin
   const parts = ['Bearer realm="skill-catalog"'];
   if (request.headers.authorization !== undefined)
     parts.push(`error="${missing ? 'insufficient_scope' : 'invalid_token'}"`);
-  const issuers = request.generation.settings.access?.oidc;
+  const issuers = request.snapshot.settings.access?.oidc;
   if (issuers) {
     const endpoint = MCP_PATH.test(path) ? (asksToSignIn(request) ? SIGNED_IN : '') + path : '';
     parts.push(`resource_metadata="${publicBase(request)}${RESOURCE_METADATA_PATH}${endpoint}"`);

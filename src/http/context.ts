@@ -12,7 +12,7 @@ import type { z } from 'zod';
 import type { Audit } from '../access/audit.js';
 import type { Caller, Callers } from '../access/callers.js';
 import type { Catalog } from '../catalog/catalog.js';
-import type { Generation } from '../catalog/generation.js';
+import type { Snapshot } from '../catalog/snapshot.js';
 import type { Reader } from '../catalog/reader.js';
 import type { Config } from '../config/schema.js';
 import type { ConfigStatus } from '../contract/api.js';
@@ -54,15 +54,15 @@ export interface Surroundings {
   newestAccess(): NewestAccess;
 }
 
-/** What each surface is given to work with. The settings are the request's: `request.generation.settings`. */
+/** What each surface is given to work with. The settings are the request's: `request.snapshot.settings`. */
 export interface Services extends Surroundings {
   responder: Responder;
   metrics: Metrics;
 }
 
 /** The catalog as the request's caller may see it. Nothing outside `scope` exists for the reader. */
-export function readerFor({ generation, caller }: FastifyRequest, scope?: Scope): Reader {
-  return generation.reader(caller.audience, scope);
+export function readerFor({ snapshot, caller }: FastifyRequest, scope?: Scope): Reader {
+  return snapshot.reader(caller.audience, scope);
 }
 
 /** GET and HEAD are registered together, since Fastify's automatic HEAD would read a whole file. */
@@ -71,7 +71,9 @@ export const READ: ['GET', 'HEAD'] = ['GET', 'HEAD'];
 declare module 'fastify' {
   interface FastifyRequest {
     /** Taken once, so that no request sees a mix of two configs. */
-    generation: Generation<ServiceSettings>;
+    snapshot: Snapshot<ServiceSettings>;
+    /** @deprecated Use `snapshot`. */
+    readonly generation: Snapshot<ServiceSettings>;
     /** Set on every route that is not open. */
     caller: Caller;
     audit: Audit;

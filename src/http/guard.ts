@@ -20,15 +20,15 @@ const CORS: FastifyCorsOptions = {
 };
 
 function corsFor(request: FastifyRequest, use: (error: null, options: FastifyCorsOptions) => void): void {
-  const { corsOrigins } = request.generation.settings;
+  const { corsOrigins } = request.snapshot.settings;
   use(null, corsOrigins.length > 0 ? { ...CORS, origin: corsOrigins } : { origin: false });
 }
 
 /** A page on another site can point its own name at 127.0.0.1, and then only the Host header gives it away. */
-function checkHost({ headers: { host }, raw, generation }: FastifyRequest): void {
+function checkHost({ headers: { host }, raw, snapshot }: FastifyRequest): void {
   if (host === undefined && raw.httpVersion === '1.1')
     throw new CatalogError('invalid_request', 'Host: must be sent with HTTP/1.1');
-  const { access, allowUnauthenticated } = generation.settings;
+  const { access, allowUnauthenticated } = snapshot.settings;
   if (access || allowUnauthenticated || host === undefined || isLoopback(host.replace(/:\d*$/, ''))) return;
   throw new CatalogError(
     'forbidden',
@@ -55,7 +55,7 @@ export async function addGuard(app: App, { catalog, newestAccess }: Surroundings
     timeWindow: '1 minute',
     cache: MAX_COUNTED_CALLERS,
     keyGenerator: ({ caller, ip }) => caller.account ?? ip,
-    max: ({ generation }) => generation.settings.rateLimit!.perMinute,
+    max: ({ snapshot }) => snapshot.settings.rateLimit!.perMinute,
   });
   const count = app.createRateLimit();
 
@@ -71,11 +71,11 @@ export async function addGuard(app: App, { catalog, newestAccess }: Surroundings
    * caller whose rules change waits a moment for the rest, and until that comes gets what both configs allow.
    */
   async function duringReload(caller: Caller, request: FastifyRequest, reply: FastifyReply, { applied }: NewestAccess) {
-    const grantInForce = () => request.generation.settings.callers.grantFor(caller);
+    const grantInForce = () => request.snapshot.settings.callers.grantFor(caller);
     if (isSameGrant(caller, grantInForce())) return caller;
     await applied;
-    request.generation = catalog.generation;
-    if (!reply.raw.closed) reply.raw.once('close', request.generation.use());
+    request.snapshot = catalog.snapshot;
+    if (!reply.raw.closed) reply.raw.once('close', catalog.use());
     return { ...caller, ...commonGrant(caller, grantInForce()) };
   }
 
@@ -91,12 +91,12 @@ export async function addGuard(app: App, { catalog, newestAccess }: Surroundings
     // Credentials are judged by the newest config, so that a revocation waits for no source.
     const newest = newestAccess();
     const caller = await newest.callers.identify(request.headers.authorization, () => resourceUrls(request));
-    const isReloading = newest.callers !== request.generation.settings.callers;
+    const isReloading = newest.callers !== request.snapshot.settings.callers;
     request.caller = isReloading ? await duringReload(caller, request, reply, newest) : caller;
     request.audit.caller = caller.id;
     request.audit.key = caller.key;
     request.audit.issuer = caller.issuer;
     checkCaller(request, route, newest.callers);
-    if (request.generation.settings.rateLimit && !route.isUnlimited?.(request)) await checkRate(request, reply);
+    if (request.snapshot.settings.rateLimit && !route.isUnlimited?.(request)) await checkRate(request, reply);
   });
 }

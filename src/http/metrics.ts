@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Audit } from '../access/audit.js';
 import type { Audience } from '../catalog/audience.js';
-import type { Generation } from '../catalog/generation.js';
+import type { Snapshot } from '../catalog/snapshot.js';
 import type { ConfigStatus } from '../contract/api.js';
 import type { CacheCounts } from '../runtime/byte-cache.js';
 import { pace } from '../runtime/pace.js';
@@ -19,7 +19,7 @@ const described = (registry: Registry, name: string, help: string, ...labelNames
   registers: [registry],
 });
 
-function addSources(scrape: Registry, generation: Generation, audience: Audience): void {
+function addSources(scrape: Registry, snapshot: Snapshot, audience: Audience): void {
   const gauge = (name: string, help: string, ...labels: string[]) =>
     new Gauge(described(scrape, `skill_source_${name}`, help, 'source', ...labels));
   const served = gauge('skills', 'Skills being served.');
@@ -27,8 +27,8 @@ function addSources(scrape: Registry, generation: Generation, audience: Audience
   const states = gauge('state', '1 for the state that the source is in.', 'state');
   const age = gauge('age_seconds', 'Time since the last successful sync.');
   const commits = gauge('commit_info', 'The commit that a git source is served from.', 'commit');
-  for (const [source, count] of generation.refusedCounts(audience)) refused.set({ source }, count);
-  for (const { id: source, skills, state: current, syncedAt, commit } of generation.statuses(audience)) {
+  for (const [source, count] of snapshot.refusedCounts(audience)) refused.set({ source }, count);
+  for (const { id: source, skills, state: current, syncedAt, commit } of snapshot.statuses(audience)) {
     served.set({ source }, skills);
     for (const state of SOURCE_STATES) states.set({ source, state }, Number(state === current));
     if (syncedAt !== null) age.set({ source }, (Date.now() - Date.parse(syncedAt)) / 1000);
@@ -99,24 +99,24 @@ export class Metrics {
   }
 
   /** The text for one scraper. It names only the skills that `audience` may see. */
-  async render(generation: Generation, audience: Audience, config: ConfigStatus): Promise<Answer> {
+  async render(snapshot: Snapshot, audience: Audience, config: ConfigStatus): Promise<Answer> {
     const [hash, chunks] = [createHash('sha256'), new Array<Buffer>()];
-    for await (const text of this.#texts(generation, audience, config)) {
+    for await (const text of this.#texts(snapshot, audience, config)) {
       chunks.push(Buffer.from(text));
       hash.update(chunks.at(-1)!);
     }
     return { type: Registry.PROMETHEUS_CONTENT_TYPE, body: Buffer.concat(chunks), digest: hash.digest('hex') };
   }
 
-  async *#texts(generation: Generation, audience: Audience, config: ConfigStatus): AsyncGenerator<string> {
+  async *#texts(snapshot: Snapshot, audience: Audience, config: ConfigStatus): AsyncGenerator<string> {
     yield await this.#totals.metrics();
     const lists = [];
-    for (const { id } of generation.settings.sources) {
+    for (const { id } of snapshot.settings.sources) {
       await pace();
-      if (audience.seesSource(id)) lists.push(generation.snapshot.view(audience, { source: id }).listed);
+      if (audience.seesSource(id)) lists.push(snapshot.view(audience, { source: id }).listed);
     }
     const scrape = new Registry();
-    addSources(scrape, generation, audience);
+    addSources(scrape, snapshot, audience);
     addConfig(scrape, config);
     addCaches(scrape, this.caches);
     yield `\n${await scrape.metrics()}`;

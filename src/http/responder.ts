@@ -101,7 +101,7 @@ function prepare({ type, body, digest, headers }: Answer): Prepared {
 async function sendPrepared(request: FastifyRequest, reply: FastifyReply, prepared: Prepared): Promise<void> {
   const isGzipped = prepared.body.length >= COMPRESS_FROM_BYTES && wantsGzip(request);
   const etag = `"${prepared.digest}${isGzipped ? '-gzip' : ''}"`;
-  const headers = answerHeaders(request.generation.settings, etag, prepared);
+  const headers = answerHeaders(request.snapshot.settings, etag, prepared);
   if (writeIfCurrent(request, reply, etag, headers)) return;
   const body = isGzipped ? await (prepared.gzipped ??= gzipped(prepared.body)) : prepared.body;
   if (isGzipped) headers['content-encoding'] = 'gzip';
@@ -144,7 +144,7 @@ export class Responder {
     isPinned: boolean,
   ): Promise<void> {
     const etag = `"${file.digest}"`;
-    const headers = downloadHeaders(request.generation.settings, etag, skill, isPinned);
+    const headers = downloadHeaders(request.snapshot.settings, etag, skill, isPinned);
     if (writeIfCurrent(request, reply, etag, headers)) return;
 
     const range = request.method === 'GET' ? requestedRange(request.headers, file.size, etag) : undefined;
@@ -168,7 +168,7 @@ export class Responder {
     isPinned: boolean,
   ): Promise<void> {
     const etag = `"${skill.revision}-zip"`;
-    const headers = downloadHeaders(request.generation.settings, etag, skill, isPinned);
+    const headers = downloadHeaders(request.snapshot.settings, etag, skill, isPinned);
     if (writeIfCurrent(request, reply, etag, headers)) return;
     headers['content-type'] = 'application/zip';
     headers['content-disposition'] = `attachment; filename="${skill.found.name}.zip"`;

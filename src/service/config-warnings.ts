@@ -20,14 +20,14 @@ export class ConfigWarnings {
     if (this.#isStopped) return;
     const told = new Set<string>();
     const tell = async () => {
-      const { generation } = this.catalog;
-      const { settings } = generation;
+      const { snapshot } = this.catalog;
+      const { settings } = snapshot;
       const warnings = [
         ...unsetVariables(settings, this.host.environment),
         ...settingWarnings(settings),
         ...keyWarnings(settings.access, Date.now()),
-        ...(await unmatchedEntries(generation)),
-        ...(await unknownRevisions(generation)),
+        ...(await unmatchedEntries(snapshot)),
+        ...(await unknownRevisions(snapshot)),
       ];
       for (const warning of warnings) {
         if (!told.has(warning)) this.host.log.warn({}, warning);

@@ -72,14 +72,14 @@ export class Service {
   }
 
   async whenReady(): Promise<void> {
-    await this.catalog.whenReady((reader) => preloadIndexes(reader, this.catalog.generation.settings));
+    await this.catalog.whenReady((reader) => preloadIndexes(reader, this.catalog.snapshot.settings));
     this.#warnings.review();
   }
 
   /** Puts another config in force, all at once, though what it revokes stops sooner. Throws if it is refused. */
   async apply(wanted: Config, digest: string | null = null): Promise<void> {
     const { log, environment } = this.host;
-    const before = this.catalog.generation.settings;
+    const before = this.catalog.snapshot.settings;
     checkReload(wanted, before, environment);
     const needsRestart = FIXED.filter((key) => wanted[key] !== before[key]);
     const config: Config = { ...wanted, ...Object.fromEntries(FIXED.map((key) => [key, before[key]])) };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { configFile } from '../config/support.js';
-import { sha256, skillsNamed, tempFolder } from '../support/files.js';
+import { sha256, skillsNamed, skillText, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
 import { runProgram } from '../support/program.js';
 
@@ -66,6 +66,21 @@ test('a remote that is down fails, although its clone is in the cache', async ()
   expect((await check(config)).code).toBe(0);
   remote.mode = 'down';
   expect(await check(config)).toMatchObject({ code: 1, errors: [expect.stringContaining('"support" cannot be read')] });
+});
+
+test('a collection that lacks a linked skill gets a warning', async () => {
+  const refunds = skillText('refunds', { body: 'First read [the basics](../base/SKILL.md).' });
+  const { code, output } = await check({
+    sources: [{ id: 'team', dir: tempFolder({ ...skillsNamed('base'), 'refunds/SKILL.md': refunds }) }],
+    collections: [
+      { id: 'desk', skills: ['team/refunds'] },
+      { id: 'whole', skills: ['team/*'] },
+    ],
+  });
+  expect(output).toContain(
+    'warning collections: "desk" lacks team/base, which "refunds" links to.\n0 errors, 1 warning.',
+  );
+  expect(code).toBe(0);
 });
 
 test('--offline fetches nothing, judges by the cache, and only warns of a source that is not in it', async () => {

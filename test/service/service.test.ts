@@ -7,7 +7,7 @@ import { skillsNamed, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
 import { beginDownload, startService } from '../support/service.js';
 
-const sourcesOf = ({ catalog }) => catalog.generation.snapshot.shelves.map(({ source }) => source);
+const sourcesOf = ({ catalog }) => catalog.snapshot.sources.map(({ source }) => source);
 
 test('nothing cached outlives a narrowed rule, though the rule keeps its number', async () => {
   const sources = [{ id: 'team', dir: tempFolder(skillsNamed('refunds', 'takeover')) }];
@@ -173,4 +173,20 @@ test('keys and narrowed rules take hold while the rest of a config waits for a s
   await expect.poll(() => remote.fetches.length).toBeGreaterThan(fetches);
   expect((await get('/skills', bearer('leaver-key'))).status).toBe(401);
   expect(await names('', bearer('joiner-key'))).toEqual(['refunds']);
+});
+
+test('before the service is ready, a request that names a loaded source is answered', async () => {
+  const remote = await serveRepository(makeRepository(skillsNamed('late')));
+  remote.mode = 'hanging';
+  const sources = [
+    { id: 'slow', git: remote.url },
+    { id: 'local', dir: tempFolder(skillsNamed('notes')) },
+  ];
+  const { get } = await startService({ sources }, { waitUntilReady: false });
+  const statusOf = async (path: string) => (await get(path)).status;
+  await expect.poll(() => statusOf('/skills/notes?source=local')).toBe(200);
+  for (const path of ['/skills?source=local', '/sources/local/.well-known/skills/index.json', '/whoami', '/metrics'])
+    expect(await statusOf(path), path).toBe(200);
+  for (const path of ['/readyz', '/skills', '/skills/notes', '/skills?source=slow'])
+    expect(await statusOf(path), path).toBe(503);
 });

@@ -47,7 +47,7 @@ export async function operationRoutes(app: App, services: Services & { connectio
       },
     },
     handler(request, reply) {
-      const base = request.generation.settings.baseUrl ?? '';
+      const base = request.snapshot.settings.baseUrl ?? '';
       if (acceptsHtml(request)) return void reply.header('vary', 'Accept').redirect(`${base}/ui`);
       const links = Object.fromEntries(Object.entries(LINKS).map(([name, path]) => [name, base + path]));
       return responder.send(
@@ -130,7 +130,7 @@ export async function operationRoutes(app: App, services: Services & { connectio
       },
     },
     handler: (request, reply) =>
-      responder.send(request, reply, asJson({ sources: request.generation.statuses(request.caller.audience) })),
+      responder.send(request, reply, asJson({ sources: request.snapshot.statuses(request.caller.audience) })),
   });
 
   // A forge's webhook sends a body of its own, which says nothing that a fetch does not.
@@ -175,7 +175,7 @@ export async function operationRoutes(app: App, services: Services & { connectio
       },
     },
     async handler(request, reply) {
-      const answer = await metrics.render(request.generation, request.caller.audience, services.configStatus());
+      const answer = await metrics.render(request.snapshot, request.caller.audience, services.configStatus());
       return responder.send(request, reply, { ...answer, headers: NO_STORE });
     },
   });

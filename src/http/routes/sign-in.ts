@@ -28,7 +28,7 @@ const described = {
 export async function signInRoutes(app: App, { responder }: Services): Promise<void> {
   /** It answers for any well-formed id, since an open route must not tell which sources and collections exist. */
   function sendMetadata(request: FastifyRequest, reply: FastifyReply, path: string) {
-    const issuers = request.generation.settings.access?.oidc;
+    const issuers = request.snapshot.settings.access?.oidc;
     if (!issuers || (path !== '' && !MCP_PATH.test(path)))
       throw new CatalogError('not_found', 'No identity provider guards this resource.');
     // A host asks the first issuer for all of these, so they must not hold another's.

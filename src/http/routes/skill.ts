@@ -1,18 +1,15 @@
 import type { FastifyRequest } from 'fastify';
 import Negotiator from 'negotiator';
 import { z } from 'zod';
-import { activationOf } from '../../catalog/answers.js';
-import { checkPath, type SkillHandle } from '../../catalog/handle.js';
+import { checkPath } from '../../catalog/handle.js';
 import type { Reader } from '../../catalog/reader.js';
-import { untilSettled } from '../../catalog/recovery.js';
-import { activationSchema, versionListSchema } from '../../contract/api.js';
+import { activationSchema, versionListSchema, type Activation } from '../../contract/api.js';
 import type { ErrorCode } from '../../contract/error-codes.js';
 import { CatalogError } from '../../contract/errors.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import { skillContentBlock } from '../../contract/prompts.js';
 import type { Pin } from '../../contract/reader.js';
 import { activationQuerySchema, pinQuerySchema, scopeQuerySchema } from '../../contract/requests.js';
-import type { LoadedSkill } from '../../skill/load.js';
 import { READ, readerFor, type App, type Services } from '../context.js';
 import { BYTES, described, jsonResponse, NOT_MODIFIED, problems } from '../openapi/responses.js';
 import { asJson, asText, type Answer } from '../responder.js';
@@ -41,25 +38,15 @@ function negotiatedFormat({ headers, raw }: FastifyRequest): 'json' | 'markdown'
     : 'json';
 }
 
-function activationAnswer(skill: LoadedSkill, format: 'json' | 'markdown' | 'prompt', baseUrl: string): Answer {
-  const headers = { 'skill-revision': skill.revision, vary: 'Accept' };
-  if (format === 'markdown') return { type: 'text/markdown; charset=utf-8', body: skill.instructions, headers };
-  const activation = activationOf(skill, baseUrl);
-  if (format === 'prompt') return asText(skillContentBlock(activation), headers);
-  return asJson(activation, headers);
+function activationAnswer(activation: Activation, format: 'json' | 'markdown' | 'prompt'): Answer {
+  const headers = { 'skill-revision': activation.revision, vary: 'Accept' };
+  if (format === 'markdown') return { type: 'text/markdown; charset=utf-8', body: activation.instructions, headers };
+  return format === 'prompt' ? asText(skillContentBlock(activation), headers) : asJson(activation, headers);
 }
 
 /** The `skills` installer fetches every pinned URL of an index at once, with no credential and no retry. */
 const isInstallerDownload = ({ caller, query }: FastifyRequest) =>
   caller.credential === 'none' && (query as Pin).revision !== undefined;
-
-/** Opens the skill that a request names, and notes it for the audit line. */
-async function openSkill(request: FastifyRequest, reader: Reader, name: string, pin: Pin): Promise<SkillHandle> {
-  request.audit.asked(name, pin);
-  const skill = await reader.open(name, pin);
-  request.audit.served(skill);
-  return skill;
-}
 
 /** Asking for a revision makes a replica that lags fetch. One that it then still lacks, or refuses, holds nothing up. */
 async function catchUp(reader: Reader, name: string, pin: Pin): Promise<void> {
@@ -93,12 +80,17 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
       const { params, query, audit } = request;
       const reader = readerFor(request);
       const format = query.format ?? negotiatedFormat(request);
+      audit.asked(params.name, query);
       if (query.since) await catchUp(reader, params.name, { ...query, revision: query.since });
-      const skill = await openSkill(request, reader, params.name, query);
-      audit.isActivation = request.method === 'GET' && query.purpose === undefined;
-      return responder.sendCached(request, reply, `${format} ${skill.found.id} ${skill.revision}`, () =>
-        activationAnswer(skill, format, reader.baseUrl),
-      );
+      return reader.withSkill(params.name, query, async (skill) => {
+        audit.served(skill);
+        audit.isActivation = request.method === 'GET' && query.purpose === undefined;
+        const related = await reader.relatedTo(skill, query);
+        const key = `${format} ${skill.found.source} ${skill.found.key} ${skill.revision} ${JSON.stringify(related)}`;
+        return responder.sendCached(request, reply, key, () =>
+          activationAnswer(reader.activationOf(skill, related), format),
+        );
+      });
     },
   });
 
@@ -128,14 +120,13 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
       const path = (audit.resource = params['*']);
       audit.asked(params.name, query);
       checkPath(path);
-      const reader = readerFor(request);
-      return untilSettled(async () => {
-        const skill = await openSkill(request, reader, params.name, query);
+      return readerFor(request).withSkill(params.name, query, (skill) => {
+        audit.served(skill);
         const isPinned = query.revision !== undefined;
         // This is the URL that the v0.2 index gives for a skill of one file.
         if (isPinned && path === SKILL_FILE && skill.files.size === 1)
           audit.download = { kind: 'index', skills: [skill.found] };
-        await responder.sendFile(request, reply, skill, skill.file(path), isPinned);
+        return responder.sendFile(request, reply, skill, skill.file(path), isPinned);
       });
     },
   });
@@ -159,11 +150,11 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
     },
     handler(request, reply) {
       const { params, query, audit } = request;
-      const reader = readerFor(request);
-      return untilSettled(async () => {
-        const skill = await openSkill(request, reader, params.name, query);
+      audit.asked(params.name, query);
+      return readerFor(request).withSkill(params.name, query, (skill) => {
+        audit.served(skill);
         audit.download = { kind: 'archive', skills: [skill.found] };
-        await responder.sendArchive(request, reply, skill, query.revision !== undefined);
+        return responder.sendArchive(request, reply, skill, query.revision !== undefined);
       });
     },
   });

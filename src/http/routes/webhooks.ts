@@ -35,7 +35,7 @@ function whyRefused(entry: SourceSettings | undefined, hasSecret: boolean): stri
     : 'The variable or file with the secret is missing or empty';
 }
 
-export async function webhookRoutes(app: App, { environment }: Services): Promise<void> {
+export async function webhookRoutes(app: App, { catalog, environment }: Services): Promise<void> {
   // The body says nothing that a fetch does not, so it is only hashed, as it arrives.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', (_request, _body, done) => done(null));
@@ -54,8 +54,8 @@ export async function webhookRoutes(app: App, { environment }: Services): Promis
         ...openProblems('unauthorized', 'too_large'),
       },
     },
-    async handler({ generation, params, headers, raw, audit }, reply) {
-      const entry = generation.settings.sources.find(({ id }) => id === params.id);
+    async handler({ snapshot, params, headers, raw, audit }, reply) {
+      const entry = snapshot.settings.sources.find(({ id }) => id === params.id);
       const secret = entry && webhookSecretOf(entry, environment);
       const proof = new WebhookProof(secret, headers);
       audit.source = entry?.id;
@@ -66,7 +66,8 @@ export async function webhookRoutes(app: App, { environment }: Services): Promis
       }
       audit.caller = 'webhook';
       void reply.code(202).header('cache-control', 'no-store').send({ status: 'accepted' });
-      void generation.snapshot.shelves.find(({ source }) => source.id === params.id)?.source.catchUp();
+      // A reload may have dropped the source while the body came.
+      if (catalog.snapshot.settings.sources.some(({ id }) => id === params.id)) catalog.catchUp(params.id);
       return reply;
     },
   });
