@@ -1,7 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
-import { createServer, type IncomingHttpHeaders } from 'node:http';
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from 'node:http';
 import { devNull } from 'node:os';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -41,6 +41,11 @@ export async function serveRepository({ folder, name }: { folder: string; name: 
     hanging: 0,
     cuts: 0,
     packsSent: 0,
+    bytesSent: 0,
+    /** The `Authorization` that it asks for. */
+    authorization: credential && `Basic ${btoa(credential)}`,
+    /** Answers a request in git's place, if it gives true. */
+    intercept: (_request: IncomingMessage, _response: ServerResponse): unknown => false,
   };
   const server = createServer(async (request, response) => {
     const { pathname, search } = new URL(request.url!, 'http://localhost');
@@ -51,7 +56,8 @@ export async function serveRepository({ folder, name }: { folder: string; name: 
       remote.hanging++;
       return void response.on('close', () => remote.hanging--);
     }
-    if (credential && request.headers.authorization !== `Basic ${btoa(credential)}`) {
+    if (remote.intercept(request, response)) return;
+    if (remote.authorization && request.headers.authorization !== remote.authorization) {
       return void response.writeHead(401, { 'www-authenticate': 'Basic realm="git"' }).end();
     }
     const backend = spawn('git', ['http-backend'], {
@@ -78,6 +84,7 @@ export async function serveRepository({ folder, name }: { folder: string; name: 
     );
     const body = output.subarray(headersEnd + 4);
     if (body.includes('PACK')) remote.packsSent++;
+    remote.bytesSent += body.length;
     response.writeHead(parseInt(headers.Status ?? '200'), { 'content-type': headers['Content-Type'] ?? 'text/plain' });
     if (remote.mode !== 'cut-in-pack' || !body.includes('PACK')) return void response.end(body);
     response.write(body.subarray(0, body.length / 2), () => remote.cuts++);

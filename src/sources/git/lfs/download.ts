@@ -24,10 +24,9 @@ function commitOf(pointers: readonly Pointer[]): string {
   return `commit ${BRANCH}\ncommitter skill-catalog <> 0 +0000\ndata 0\n${files.join('')}`;
 }
 
-async function runLfsFetch(git: Git, fetcher: Fetcher, storage: string, onText: (text: string) => void): Promise<void> {
+async function runLfsFetch(git: Git, fetcher: Fetcher, onText: (text: string) => void): Promise<void> {
   const address = await fetcher.address(git);
   const settings: Setting[] = Object.entries({
-    'lfs.storage': storage,
     'lfs.forceProgress': 'true',
     'lfs.transfer.maxRetries': '1',
   });
@@ -62,8 +61,10 @@ export async function download(
   let output = '';
   try {
     await ensureLayout(git.directory);
+    // In the file, since the git-lfs that reads a repository on this host would inherit a setting.
+    await git.run(['config', 'lfs.storage', storage]);
     await git.run(['fast-import', '--quiet'], { input: commitOf(pointers) });
-    await runLfsFetch(git, fetcher, storage, (text) => (output += text));
+    await runLfsFetch(git, fetcher, (text) => (output += text));
   } catch (error) {
     if (NO_PROGRAM.test(messageOf(error))) return NOT_INSTALLED;
     const lines = output.split('\n').filter((line) => LACKS_OBJECT.test(line));

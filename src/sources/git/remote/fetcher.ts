@@ -7,7 +7,8 @@ import type { Remote } from './remote.js';
 import { userConfigOf, type Setting, type UserConfig } from './user-config.js';
 
 const FLAGS = ['--progress', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--update-shallow'];
-const ASKS_FOR_CREDENTIAL = /could not read (Username|Password)|unable to get password|credentials for \S+ not found/;
+const ASKS_FOR_CREDENTIAL =
+  /could not read (Username|Password)|unable to get password|credentials for \S+ not found|Authentication required/;
 const REDIRECTS = /returned error: 30[12378]/;
 
 /** Tells git that objects may be missing on purpose. Reads never get this, so none of them can set off a fetch. */

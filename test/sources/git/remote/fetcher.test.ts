@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { skillText, tempFolder } from '../support/files.js';
-import { makeRepository, serveRepository } from '../support/git.js';
-import { serveGit } from '../support/sources.js';
+import { skillText, tempFolder } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { startService } from '../../../support/service.js';
+import { serveGit } from '../../../support/sources.js';
 
 const version = (body) => ({ 'a/SKILL.md': skillText('a', { body }) });
 const failing = (url, source, environment) => serveGit(url, { ...source, optional: true }, {}, { environment });
@@ -66,65 +68,81 @@ describe('credentials', () => {
   });
 });
 
-describe('refs', () => {
-  test('a tag does not take over from the branch of its name', async () => {
-    const repository = makeRepository(version('protected'));
-    const running = await serveGit(repository.url, { ref: 'main' });
-    repository.git('switch', '-c', 'topic');
-    repository.git('tag', 'main', repository.commit(version('tagged')));
-    repository.git('tag', 'refs/heads/main');
-    await running.sync();
-    for (const service of [running, await serveGit(repository.url, { ref: 'main' })])
-      expect(await service.skill('a')).toMatchObject({ instructions: 'protected' });
-    const byTag = await serveGit(repository.url, { ref: 'refs/tags/main' });
-    expect(await byTag.skill('a')).toMatchObject({ instructions: 'tagged' });
+const filesUnder = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .map((path) => join(folder, path))
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
 
-    repository.git('update-ref', '-d', 'refs/tags/refs/heads/main');
-    repository.git('update-ref', '-d', 'refs/heads/main');
-    expect(await running.sync()).toMatchObject({ state: 'stale', error: expect.stringContaining('branch is gone') });
-    expect(await running.skill('a')).toMatchObject({ instructions: 'protected' });
+test('a token shows in no log, answer, argument list or cached file', async () => {
+  const token = `token-${randomBytes(8).toString('hex')}`;
+  const forms = [token, btoa(`reader:${token}`)];
+  const remote = await serveRepository(makeRepository(version('one')), `reader:${token}`);
+  // A `git` ahead of the real one on PATH, which records its arguments.
+  const spy = tempFolder();
+  writeFileSync(join(spy, 'git'), `#!/bin/sh\necho "$@" >> "${spy}/calls"\nPATH="\${PATH#*:}" exec git "$@"\n`, {
+    mode: 0o755,
   });
+  const cacheDir = tempFolder();
+  const sources = [
+    { id: 'variable', git: remote.url, tokenEnv: 'GOOD' },
+    { id: 'inline', git: remote.url.replace('//', `//reader:${token}@`), ref: 'main' },
+    { id: 'wrong', git: remote.url, ref: 'other', tokenEnv: 'WRONG', optional: true },
+  ];
+  const environment = {
+    GOOD: `reader:${token}`,
+    WRONG: `${token}x`,
+    PATH: `${spy}:${process.env.PATH}`,
+    GIT_TRACE: '1',
+  };
+  const service = await startService({ sources, cacheDir }, { environment });
+  expect((await service.post('/sources/wrong/sync')).json.error).toContain('credential');
+  remote.mode = 'down';
+  await service.post('/sources/inline/sync');
 
-  test('a tag does not take over from the commit that it is named like', async () => {
-    const repository = makeRepository(version('pinned'));
-    const ref = repository.git('rev-parse', 'HEAD').slice(0, 9);
-    const running = await serveGit(repository.url, { ref });
-    repository.git('tag', ref, repository.commit(version('later')));
-    expect(await running.sync()).toMatchObject({ state: 'ok' });
-    expect(await running.skill('a')).toMatchObject({ instructions: 'pinned' });
-  });
+  const calls = readFileSync(join(spy, 'calls'), 'utf8');
+  expect(calls).toContain('fetch');
+  const answer = (await service.get('/sources')).text;
+  await service.stop();
+  const cached = filesUnder(cacheDir).map((path) => path + readFileSync(path, 'latin1'));
+  for (const text of [calls, answer, JSON.stringify(service.logs), ...cached])
+    for (const form of forms) expect(text).not.toContain(form);
+});
 
-  test.each([
-    ['branch', 'refs/heads', 'toUpperCase'],
-    ['tag', 'refs/tags', 'toLowerCase'],
-  ])(
-    'a %s and a commit that starts with its name give an error with both ways to write it',
-    async (kind, prefix, inCase) => {
-      const repository = makeRepository(version('meant'));
-      repository.git('switch', '-c', 'topic');
-      const planted = repository.commit(version('planted'));
-      const ref = planted.slice(0, 7)[inCase]();
-      repository.git('switch', 'main');
-      repository.git('branch', '-D', 'topic');
-      repository.git(kind, ref);
-      const running = await serveGit(repository.url, { ref });
-      repository.git('branch', 'topic', planted);
+test('a token file is read at each fetch, and its path is never repeated', async () => {
+  const remote = await serveRepository(makeRepository(version('one')), 'x-access-token:first');
+  const tokenFile = join(tempFolder({ token: 'first\n' }), 'token');
+  const service = await serveGit(remote.url, { tokenFile });
+  remote.authorization = `Basic ${btoa('x-access-token:second')}`;
+  expect(await service.sync()).toMatchObject({ state: 'stale', error: expect.stringContaining('credential') });
+  writeFileSync(tokenFile, '\ufeffsecond\r\n');
+  expect(await service.sync()).toMatchObject({ state: 'ok' });
+  writeFileSync(tokenFile, 'second\nX-Other: line\n');
+  expect((await service.sync()).error).toContain('one line');
 
-      const { state, error } = await running.sync();
-      expect([state, (await running.skill('a')).instructions]).toEqual(['stale', 'meant']);
-      for (const way of [`${prefix}/${ref}`, planted]) expect(error).toContain(way);
-      expect(await (await failing(repository.url, { ref })).sync()).toMatchObject({ state: 'failed', error });
-    },
-  );
+  rmSync(tokenFile);
+  for (const text of [(await service.sync()).error, await serveGit(remote.url, { tokenFile }).catch(String)]) {
+    expect(text).toContain('tokenFile');
+    expect(text).not.toContain(tokenFile);
+  }
+});
 
-  test('a tag that only looks like a commit is followed, and a ref that is nothing is named', async () => {
-    const repository = makeRepository(version('release'));
-    repository.git('tag', '20260101');
-    repository.commit(version('later'));
-    const service = await serveGit(repository.url, { ref: '20260101' });
-    expect(await service.skill('a')).toMatchObject({ instructions: 'release' });
-    expect((await (await failing(repository.url, { ref: 'feature' })).sync()).error).toContain('ref feature.');
-  });
+test.each(['secret', 'Bearer secret'])('the token "%s" reaches a host that takes only Bearer', async (TOKEN) => {
+  const remote = await serveRepository(makeRepository(version('one')));
+  remote.authorization = 'Bearer secret';
+  const service = await serveGit(remote.url, { tokenEnv: 'TOKEN' }, {}, { environment: { TOKEN } });
+  remote.requests.length = 0;
+  expect(await service.sync()).toMatchObject({ state: 'ok', skills: 1 });
+  expect(new Set(remote.requests.map(({ authorization }) => authorization))).toEqual(new Set(['Bearer secret']));
+});
+
+test('a redirect says where the repository went, and the token does not go there', async () => {
+  const repository = makeRepository(version('one'));
+  const [old, moved] = [await serveRepository(repository), await serveRepository(repository)];
+  old.intercept = ({ url }, response) => response.writeHead(301, { location: new URL(url, moved.url).href }).end();
+  const service = await failing(old.url, { tokenEnv: 'TOKEN' }, { TOKEN: 'secret' });
+  expect((await service.sync()).error).toContain(`redirects to ${moved.url}.`);
+  expect(moved.requests).toEqual([]);
+  expect(await (await serveGit(old.url)).names()).toEqual(['a']);
 });
 
 test('the cause of an ssh failure shows after a long banner', async () => {

@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository, serveRepository } from '../support/git.js';
-import { serveGit } from '../support/sources.js';
+import { skillsNamed, tempFolder } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { serveGit } from '../../../support/sources.js';
 
 // Noise does not compress, so it fills the middle of the pack.
 const NOISE = randomBytes(200_000);
@@ -80,21 +81,6 @@ test('damage under a running service is mended for the request that meets it', a
   expect(await hasNoise(service)).toBe(true);
 });
 
-test('while the remote is down, a damaged cache serves what is whole in it', async () => {
-  const noisy = skillText('c', { body: randomBytes(300_000).toString('base64') });
-  const { remote, clone, restart } = await withCache({ ...skillsNamed('a', 'd'), 'c/SKILL.md': noisy });
-  CLONED_AGAIN['zeros inside a pack'](clone);
-  remote.mode = 'down';
-  const service = await restart();
-  expect(await service.sync()).toMatchObject({ state: 'stale', skills: 2 });
-  expect(await service.skill('d')).toMatchObject({ instructions: '# Steps of d' });
-  expect((await service.skill('c')).detail).toContain('cache is damaged');
-
-  remote.mode = 'up';
-  expect(await service.sync()).toMatchObject({ state: 'ok', skills: 3 });
-  expect((await service.get('/diagnostics')).json.diagnostics).toEqual([]);
-});
-
 test('an outage, a missing ref and an odd commit never condemn a healthy cache', async () => {
   const { repository, remote, clone, restart } = await withCache();
   const { ino } = statSync(clone);
@@ -113,4 +99,24 @@ test('an outage, a missing ref and an odd commit never condemn a healthy cache',
   expect(await service.sync()).toMatchObject({ state: 'stale', skills: 2 });
   expect(statSync(clone).ino).toBe(ino);
   expect(JSON.stringify(service.logs)).not.toContain('damaged');
+});
+
+test('the head is what was served last, whatever the clock said before', async () => {
+  const { repository, remote, clone, restart } = await withCache();
+  const refs = join(clone, 'refs/fetched');
+  const [name] = readdirSync(refs);
+  renameSync(join(refs, name), join(refs, name.replace(/^\d+/, `00${Date.now() + 1e11}`)));
+  const commit = repository.commit(skillsNamed('c'));
+  const service = await restart();
+  await service.sync();
+  await service.stop();
+  remote.mode = 'down';
+  expect(await (await restart()).sync()).toMatchObject({ state: 'stale', commit });
+});
+
+test('a cache whose refs somebody has packed is served, with the remote down', async () => {
+  const { remote, clone, restart } = await withCache();
+  execFileSync('git', ['--git-dir', clone, 'pack-refs', '--all']);
+  remote.mode = 'down';
+  expect(await (await restart()).names()).toEqual(['a', 'b']);
 });
