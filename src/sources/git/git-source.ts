@@ -12,11 +12,10 @@ import { Source, type SourceContext } from '../source.js';
 import { Clone, type CloneOptions } from './clone/clone.js';
 import { scanCommit } from './commit-scan.js';
 import { contentOf, remainsOf, type Scanned } from './content.js';
-import { History } from './history.js';
-import { LastGood } from './last-good.js';
+import { HistoryReader, type Finder } from './history/history-reader.js';
+import { LastGoodVersions } from './history/last-good.js';
 import { lfsVariants } from './lfs/skills.js';
 import { NOT_DOWNLOADED } from './lfs/store.js';
-import type { Finder } from './old-skills.js';
 import type { Remote } from './remote/remote.js';
 
 const CATCH_UP_GAP_MS = 1000;
@@ -47,8 +46,8 @@ export class GitSource extends Source {
   readonly #options: GitSourceOptions;
   readonly #finder: Finder;
   readonly #clone: Clone;
-  #history: History;
-  readonly #lastGood = new LastGood();
+  #history: HistoryReader;
+  readonly #lastGood = new LastGoodVersions();
   /** The id that the tracked ref had when it was last read to the end, and what was wrong with it. */
   #seen: { id: string; fault?: string } | undefined;
   #last: Scanned | undefined;
@@ -69,7 +68,7 @@ export class GitSource extends Source {
       isAwaited: () => this.isAwaited,
       onDamage: () => context.log.warn({ source: id }, 'The git cache is damaged, so the source is cloned again'),
     });
-    this.#history = new History(this.#clone, this.#finder);
+    this.#history = new HistoryReader(this.#clone, this.#finder);
   }
 
   /** A fetch that starts after this call. Any caller can ask for one, so they are shared and spaced out. */
@@ -95,7 +94,7 @@ export class GitSource extends Source {
         const last = this.#last;
         if (!last?.scan.skills.includes(skill)) return false;
         if (await this.#lastGood.noteRefusal(skill, refusals, last.past)) await this.#serveWhole(last);
-        return !this.content!.skills.includes(skill);
+        return this.content!.lastGood?.has(skill) ?? false;
       })
       .catch(() => false);
   }
@@ -217,7 +216,7 @@ export class GitSource extends Source {
       this.#clone.objects.whileScanning(() => scanCommit(this.#clone, commit, options)),
     );
     // The old versions that a history keeps withhold what was withheld when they were opened.
-    if (scan && this.#last && scan.lfs !== this.#last.lfs) this.#history = new History(this.#clone, this.#finder);
+    if (scan && this.#last && scan.lfs !== this.#last.lfs) this.#history = new HistoryReader(this.#clone, this.#finder);
     return scan && { ...scan, past: this.#history.before(scan.commit, scan.base) };
   }
 
