@@ -1,1 +1,0 @@
-export * from '../../git/errors.js';
