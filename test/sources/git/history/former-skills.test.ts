@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { sha256, skillsNamed, skillText } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { serveGit } from '../support/sources.js';
+import { sha256, skillsNamed, skillText } from '../../../support/files.js';
+import { makeRepository } from '../../../support/git.js';
+import { serveGit } from '../../../support/sources.js';
 
 const KEEP = { keepDeletedDays: 7 };
 const version = (body, folder = 'a') => ({
@@ -71,8 +71,8 @@ test('the days count from the removal, and a hold outlasts them', async () => {
   expect(await service.skill('a')).toMatchObject({ instructions: 'one' });
 });
 
-test('deny and access apply to a deleted skill by its last plugin', async () => {
-  const { repository, one } = await withTwoVersions({}, 'garden/skills/a');
+test('deny applies to a deleted skill by its last plugin, and access by where each version lay', async () => {
+  const { repository, one, two } = await withTwoVersions({}, 'garden/skills/a');
   repository.commit({ 'garden/.claude-plugin/plugin.json': '{"name":"garden"}' });
   repository.commit({ garden: null });
 
@@ -87,7 +87,7 @@ test('deny and access apply to a deleted skill by its last plugin', async () => 
     ],
   };
   const { get } = await serveGit(repository.url, KEEP, { access });
-  const statusFor = async (id) =>
-    (await get(`/skills/a?revision=${one}`, { authorization: `Bearer key-${id}` })).status;
-  expect([await statusFor('in'), await statusFor('out')]).toEqual([200, 404]);
+  const statusFor = async (id, revision) =>
+    (await get(`/skills/a?revision=${revision}`, { authorization: `Bearer key-${id}` })).status;
+  expect([await statusFor('in', two), await statusFor('in', one), await statusFor('out', two)]).toEqual([200, 404, 404]);
 });

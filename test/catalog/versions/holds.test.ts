@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, writeFiles } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { serveFiles } from '../support/service.js';
-import { serveGit } from '../support/sources.js';
+import { skillsNamed, skillText, writeFiles } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { serveFiles } from '../../support/service.js';
+import { serveGit } from '../../support/sources.js';
 
 const saying = (word: string) => ({
   'demo/SKILL.md': skillText('demo', { description: `Handles ${word} orders.`, body: `The ${word} steps.` }),

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { isName } from '../../src/contract/names.js';
-import { bearer, keyFor } from '../access/company.js';
-import { skillsNamed, skillText, tempFolder, writeFiles, type Files } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { RUNS } from '../support/properties.js';
-import { serveFiles, startService } from '../support/service.js';
-import { serveKind, SOURCE_KINDS } from '../support/sources.js';
+import { isName } from '../../../src/contract/names.js';
+import { bearer, keyFor } from '../../access/company.js';
+import { skillsNamed, skillText, tempFolder, writeFiles, type Files } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { RUNS } from '../../support/properties.js';
+import { serveFiles, startService } from '../../support/service.js';
+import { serveKind, SOURCE_KINDS } from '../../support/sources.js';
 
 /** Each skill's instructions are `<plugin> <name>`, unless `body` makes them all alike. */
 const plugin = (id: string, names: string[], body?: string) => ({
