@@ -26,6 +26,7 @@ import { isServedEntry, refOf, type ServedEntry } from './entry.js';
 import { denied, noCollection, outOfReach, refused, skillNotFound, stillLoading } from './errors.js';
 import { explain } from './explain.js';
 import { checkPath, SkillHandle } from './handle.js';
+import { examplesOf, siblingLinksOf } from './included.js';
 import { menuTokensOf } from './menu-tokens.js';
 import { menuOfView } from './menu.js';
 import { pageOf, type Page, type PageRequest } from './paging.js';
@@ -124,20 +125,34 @@ export class Reader implements SkillReader {
     });
   }
 
-  /** Adds each entry's revision, which takes a read of the skill once. An entry that cannot be activated gets none. */
-  async withRevisions(entries: SkillSummary[]): Promise<SkillSummary[]> {
+  /** Adds the fields of `include` that take a read of each skill, once. An entry that cannot be activated gets none. */
+  async withIncluded(entries: SkillSummary[], include = ''): Promise<SkillSummary[]> {
+    const fields = include.split(',');
+    if (fields.every((field) => field === '' || field === 'frontmatter')) return entries;
     await visitPaced(entries, SKILLS_AT_ONCE, async (entry) => {
       const skill = this.viewEvenIfEmpty({ source: entry.source }).find(entry.name)?.skill;
       if (!skill || !isServedEntry(skill)) return;
-      const known = skill.without ? undefined : this.catalog.cache.factsOf(skill.version).revision;
-      entry.revision = known ?? (await this.#ifServed(skill, async ({ revision }) => revision));
+      if (fields.includes('revision')) {
+        const known = skill.without ? undefined : this.catalog.cache.factsOf(skill.version).revision;
+        entry.revision = known ?? (await this.#ifServed(skill, async ({ revision }) => revision));
+      }
+      if (fields.includes('links'))
+        [entry.links] = await this.deriveAll([skill], 'links', async (opened) =>
+          siblingLinksOf(opened, await this.outsidePathsOf(opened)),
+        );
+      if (fields.includes('examples')) [entry.examples] = await this.deriveAll([skill], 'examples', examplesOf);
     });
     return entries;
   }
 
+  /** @deprecated */
+  withRevisions(entries: SkillSummary[]): Promise<SkillSummary[]> {
+    return this.withIncluded(entries, 'revision');
+  }
+
   async discover(options: DiscoverOptions = {}): Promise<SkillSummary[]> {
     const entries = this.summarize(this.view(options).listed, options);
-    return options.include?.includes('revision') ? this.withRevisions(entries) : entries;
+    return this.withIncluded(entries, options.include);
   }
 
   /** Every skill in scope that a model may use, in the richest form that fits the limits. */
@@ -165,7 +180,7 @@ export class Reader implements SkillReader {
     // A first build takes a while, and the answer must not name a skill that went away during it.
     await this.refresh();
     const result = await searcher.search(this.view(request), request, (skills) => this.summarize(skills, request));
-    if (request.include?.includes('revision')) await this.withRevisions(result.skills);
+    await this.withIncluded(result.skills, request.include);
     return result;
   }
 

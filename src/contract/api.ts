@@ -56,6 +56,14 @@ export const skillSummarySchema = z
     url: text('Where to activate the skill.', '/skills/release-check'),
     frontmatter: frontmatter.optional(),
     revision: revision.optional(),
+    links: z
+      .array(z.string())
+      .optional()
+      .describe('The paths of the form `../<name>/<file>` that its Markdown writes. They need not lead anywhere.'),
+    examples: z
+      .array(z.string())
+      .optional()
+      .describe('The requests of its `eval_queries.json` that should trigger it.'),
     matched: z.array(z.string()).optional().describe('In a search: the query’s words in the name or description.'),
     confidence: z
       .number()
@@ -114,12 +122,10 @@ export const activationSchema = z
       .meta({ description: 'The skill’s `allowed-tools`. A declaration: it grants nothing.', examples: [['Read']] }),
     instructions: text('The body of SKILL.md.', '# Release check\n\n1. Find the target version and branch.'),
     tokens: count('An estimate for `instructions`.', 412),
-    linkedSkills: z
-      .array(z.string())
-      .meta({
-        description: 'The skills of the same source that its Markdown points into, and that the caller may see.',
-        examples: [[]],
-      }),
+    linkedSkills: z.array(z.string()).meta({
+      description: 'The skills of the same source that its Markdown points into, and that the caller may see.',
+      examples: [[]],
+    }),
     sameName: z
       .array(z.string())
       .optional()
