@@ -98,7 +98,7 @@ export async function checkSkill(
     ...at({ file: SKILL_FILE, line: instructions ? firstLine : 1 }, checkInstructions(instructions, outline)),
     ...(await checkLinks(skill, surroundings)),
     ...(await checkMentions(skill, outline.links, surroundings)),
-    ...withheldSecrets(await listFiles(found), found),
+    ...withheldSecrets(await listFiles(found.version), found.version),
     ...(await checkInvisibleText(skill, description, checkedFiles)),
     ...at({ file: SKILL_FILE, line: 1 }, await checkProtocols(skill)),
   ];

@@ -1,9 +1,9 @@
 import type { Catalog } from '../catalog/catalog.js';
-import { holdersOf } from '../catalog/naming.js';
-import type { View } from '../catalog/view.js';
+import { isServedEntry, type Entry, type ServedEntry } from '../catalog/entry.js';
+import type { Owner, View } from '../catalog/view.js';
 import type { Diagnostic } from '../contract/api.js';
 import { isRefusal, placed, quoted, refusal, warning, type Finding } from '../skill/finding.js';
-import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
+import { isServed, type FoundSkill } from '../skill/inspect.js';
 import { listFiles } from '../skill/list-files.js';
 import { isInvocable } from '../skill/marks.js';
 import { QUERIES_FILE } from '../skill/partial-reads.js';
@@ -48,16 +48,16 @@ function failureOf(
 }
 
 /** Why an agent is never offered this skill, if that is so. Only a refusal is a fault: the rest may be meant. */
-function whyNotOffered(skill: FoundSkill, listed: ServedSkill | undefined): Finding | undefined {
+function whyNotOffered(skill: Entry, listed: ServedEntry | undefined): Finding | undefined {
   const position = { file: QUERIES_FILE, line: 1 };
-  const refused = (skill.standsIn?.refused ?? skill).diagnostics.find(isRefusal);
+  const refused = skill.faults?.find(isRefusal);
   if (refused)
     return refusal(
       'queries-not-run',
       `The queries were not run, as the skill is refused. ${refused.message}`,
       position,
     );
-  if (isServed(skill) && !isInvocable(skill)) {
+  if (isServedEntry(skill) && !isInvocable(skill)) {
     const message =
       'The queries were not run, as a mark such as disable-model-invocation keeps the skill from models. Remove that or them.';
     return warning('queries-not-run', message, position);
@@ -82,31 +82,28 @@ async function queriesFileOf(skill: FoundSkill) {
   }
 }
 
-/** By a skill as its source has it, the entry that lists it: itself, itself renamed, or another plugin's identical copy. */
-function listingsIn(view: View): Map<FoundSkill, ServedSkill> {
-  const indexes = new Map(view.shelves.map(({ source, index }) => [source.id, index!]));
-  return new Map(
-    view.listed.flatMap((listed) =>
-      holdersOf(indexes.get(listed.source)!, listed.name).map((holder) => [holder.origin ?? holder, listed]),
-    ),
-  );
+/** The entry that lists a skill as its author has it: itself, itself renamed, or another plugin's identical copy. */
+function listingOf(owner: Owner, view: View): ServedEntry | undefined {
+  const { skill, index } = owner;
+  const listed = index.isNamed(skill) && !skill.held ? view.listedAs(view.entryOf(owner).name) : undefined;
+  return listed?.source === skill.source ? listed : undefined;
 }
 
 /** Ranks each skill's queries against the menu that an agent is shown. The first `top` that match are triggered. */
 export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?: Progress): Promise<Evaluation> {
   const view = catalog.reader().view();
-  const listings = listingsIn(view);
   const menu = view.listed.filter(isInvocable);
   const rank = menuRanker(menu.map(({ name, header }) => ({ name, description: header.description })));
-  const all = catalog.generation.snapshot.shelves.flatMap(({ index }) => index?.content.skills ?? []);
+  const all = catalog.snapshot.sources.flatMap((index) => Array.from(index.entries(), (skill) => ({ skill, index })));
   const result: Evaluation = { skills: menu.length, tested: 0, queries: 0, passed: 0, diagnostics: [] };
-  const report = (finding: Finding, skill: FoundSkill) => result.diagnostics.push(...placed([finding], skill));
+  const report = (finding: Finding, skill: Entry) => result.diagnostics.push(...placed([finding], skill));
 
-  for (const [done, skill] of all.entries()) {
+  for (const [done, owner] of all.entries()) {
+    const { skill } = owner;
     onProgress?.(done, all.length, skill.name);
-    const file = await queriesFileOf(skill);
+    const file = skill.current && (await queriesFileOf(skill.current));
     if (!file) continue;
-    const listed = listings.get(skill);
+    const listed = listingOf(owner, view);
     const obstacle = 'content' in file ? whyNotOffered(skill, listed) : file;
     if (obstacle) report(obstacle, skill);
     if (obstacle || !('content' in file) || !listed) continue;

@@ -41,7 +41,7 @@ async function examine<Result extends { diagnostics: Diagnostic[] }>(
   try {
     showProgress('Looking for skills');
     const result = await withCatalog(config, (catalog) => {
-      for (const { id, error } of catalog.generation.statuses())
+      for (const { id, error } of catalog.snapshot.statuses())
         if (error !== null) console.error(printable(`The source "${id}" is missing or out of date. ${error}`));
       return run(catalog, (done, total, name) => showProgress(`Checking ${done + 1} of ${total}: ${name}`));
     });
