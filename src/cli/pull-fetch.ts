@@ -1,24 +1,13 @@
 import { isLoopback } from '../access/loopback.js';
-import { proxyFor } from '../access/proxy.js';
-import type { PullContext } from '../pull/pull.js';
+import { fetchThrough } from '../access/proxy.js';
+import type { Fetch } from '../client/options.js';
 
-type Fetch = PullContext['fetch'];
-
-/** Node's `fetch` ignores the proxy variables, and many build machines have no other way out. */
-async function fetchFor(url: URL, environment: NodeJS.ProcessEnv): Promise<Fetch> {
-  const uri = isLoopback(url.hostname) ? undefined : proxyFor(url, environment);
-  if (uri === undefined) return fetch;
-  const undici = await import('undici');
-  // Proxies commonly tunnel only to the port of HTTPS.
-  const dispatcher = new undici.ProxyAgent({ uri, proxyTunnel: false });
-  return (url, init) => undici.fetch(url, { ...init, dispatcher });
-}
-
-/** For the requests of one pull, which all go to one address. */
+/** The `fetch` for a command whose requests all go to one catalog. Many build machines have no way out but a proxy. */
 export function pullFetch(environment: NodeJS.ProcessEnv, onRateLimit: () => void): Fetch {
-  let chosen: Promise<Fetch> | undefined;
+  let chosen: typeof fetch | undefined;
   return async (url, init) => {
-    const response = await (await (chosen ??= fetchFor(new URL(url), environment)))(url, init);
+    chosen ??= isLoopback(new URL(url).hostname) ? fetch : await fetchThrough(new URL(url), environment);
+    const response = await chosen(url, init);
     if (response.status === 429) onRateLimit();
     return response;
   };

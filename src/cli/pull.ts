@@ -1,18 +1,19 @@
 import { constants } from 'node:os';
-import envPaths from 'env-paths';
 import { UsageError } from '../config/usage-error.js';
 import { NAME_RULE, readSkillName } from '../contract/names.js';
-import { packageInfo } from '../contract/package-info.js';
 import { baseUrlSchema, checked } from '../contract/requests.js';
 import type { PullRequest } from '../pull/job.js';
 import { selectionSchema } from '../pull/lock.js';
 import { pull } from '../pull/pull.js';
+import { cacheDirOf } from '../runtime/cache-dir.js';
 import { pullFetch } from './pull-fetch.js';
 import { reportPull } from './pull-report.js';
 import { showProgress } from './terminal.js';
 
 export interface PullFlags {
+  add?: boolean;
   to?: string;
+  layout?: PullRequest['layout'];
   collection?: string;
   source?: string;
   lock: string;
@@ -34,12 +35,13 @@ function addressIn(text: string | undefined, where: string): string | undefined 
 }
 
 function requestOf(words: string[], flags: PullFlags, environment: NodeJS.ProcessEnv): PullRequest {
-  const { to, collection, source, lock, frozen, check, force } = flags;
+  const { add, to, layout, collection, source, lock, frozen, check, force } = flags;
   const url = LIKE_AN_ADDRESS.test(words[0] ?? '') ? addressIn(words[0], 'The address') : undefined;
   const names = words.slice(url === undefined ? 0 : 1);
   const bad = names.find((name) => !readSkillName(name));
   if (bad !== undefined && LIKE_AN_ADDRESS.test(bad)) throw new UsageError('Give one address, before any names.');
   if (bad !== undefined) throw new UsageError(`"${bad}" is not a skill’s name, which must be ${NAME_RULE}.`);
+  if (add && names.length === 0) throw new UsageError('--add needs the name of a skill.');
   if (to === '' || lock === '') throw new UsageError('--to and --lock need a path.');
 
   const selection = { collection, source, names: names.length > 0 ? names : undefined };
@@ -49,12 +51,14 @@ function requestOf(words: string[], flags: PullFlags, environment: NodeJS.Proces
     urlOverride: url ? undefined : addressIn(environment.SKILL_CATALOG_URL, 'SKILL_CATALOG_URL'),
     token: environment.SKILL_CATALOG_TOKEN,
     dir: to,
+    layout,
+    add,
     selection:
       (collection ?? source ?? selection.names) === undefined ? undefined : checked(selectionSchema, selection),
     frozen,
     check,
     force,
-    cacheDir: environment.SKILL_CATALOG_CACHE_DIR || envPaths(packageInfo.name, { suffix: '' }).cache,
+    cacheDir: cacheDirOf({ cacheDir: environment.SKILL_CATALOG_CACHE_DIR || undefined }),
   };
 }
 
@@ -72,12 +76,11 @@ function notice(text: string): () => void {
 export async function runPull(words: string[], flags: PullFlags): Promise<void> {
   const request = requestOf(words, flags, process.env);
   const stop = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
-    process.once(signal, () => {
-      process.exitCode = 128 + constants.signals[signal];
-      stop.abort();
-    });
-  }
+  const onSignal = (signal: NodeJS.Signals) => {
+    process.exitCode = 128 + constants.signals[signal];
+    stop.abort();
+  };
+  process.once('SIGINT', onSignal).once('SIGTERM', onSignal);
   try {
     const outcome = await pull(request, {
       signal: stop.signal,
@@ -88,5 +91,7 @@ export async function runPull(words: string[], flags: PullFlags): Promise<void> 
     process.exitCode = reportPull(outcome, request);
   } catch (error) {
     if (!stop.signal.aborted) throw error;
+  } finally {
+    process.off('SIGINT', onSignal).off('SIGTERM', onSignal);
   }
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TimeoutError } from './failures.js';
-import type { CallOptions } from './options.js';
+import { ConnectionError, TimeoutError } from './failures.js';
+import type { CallOptions, FetchRequest, FetchResponse, Settings } from './options.js';
 
 /** One call of a client's method, however many requests it takes. It ends at its signal or its deadline. */
 export class Call {
@@ -48,5 +48,43 @@ export class Call {
 
   #tooLate(): TimeoutError {
     return new TimeoutError(`The call timed out at its deadline of ${this.deadlineMs} ms.`);
+  }
+}
+
+/** One try at a request, which ends with its call or when the server stays silent for too long. */
+export class Attempt {
+  readonly #stop = new AbortController();
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly call: Call,
+  ) {}
+
+  fetch(path: string, init: Omit<FetchRequest, 'signal'>): Promise<FetchResponse> {
+    const { baseUrl, fetch = globalThis.fetch } = this.settings;
+    return this.#watch(async () => fetch(baseUrl + path, { ...init, signal: this.#stop.signal }));
+  }
+
+  async *chunksOf({ body }: FetchResponse): AsyncGenerator<Uint8Array> {
+    const reader = (body as ReadableStream<Uint8Array> | null)?.getReader();
+    while (reader) {
+      const { done, value } = await this.#watch(() => reader.read());
+      if (done) return;
+      yield value;
+    }
+  }
+
+  /** Lets go of the connection, if the answer has not been read to its end. */
+  close(): void {
+    this.#stop.abort();
+  }
+
+  // Silence is timed only while the server is being waited for, so a slow reader of a large file is not cut off.
+  async #watch<Result>(wait: () => Promise<Result>): Promise<Result> {
+    this.call.throwIfEnded();
+    const waiting = wait().catch((error: unknown) => {
+      throw new ConnectionError(error);
+    });
+    return this.call.within(waiting, this.settings.timeoutMs);
   }
 }

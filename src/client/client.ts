@@ -10,10 +10,11 @@ import { isResourcePath } from '../contract/names.js';
 import type { DiscoverOptions, Pin, ResourceContent, SearchOptions, SkillReader } from '../contract/reader.js';
 import { checked, pinQuerySchema, skillNameSchema } from '../contract/requests.js';
 import { skillUrl } from '../contract/urls.js';
-import { Downloader, type DownloadOptions } from './download.js';
+import { Downloader, type Download, type DownloadOptions } from './download.js';
 import { parsed } from './failures.js';
 import { fetchMenu, listSkills, searchSkills, type MenuOptions } from './listing.js';
 import type { CallOptions, ClientOptions } from './options.js';
+import { HttpOrigin } from './origins.js';
 import { fetchResource } from './resource.js';
 import { Transport } from './transport.js';
 
@@ -33,8 +34,8 @@ export interface CatalogClient extends SkillClient {
   collections(options?: CallOptions): Promise<Collection[]>;
   /** The `<available_skills>` block for a model's prompt, or '' if it would be empty. */
   menu(options?: MenuOptions & CallOptions): Promise<string>;
-  /** Makes `dir` hold exactly one version of a skill, with SKILL.md at its top, and tells which. */
-  download(name: string, dir: string, options?: DownloadOptions & CallOptions): Promise<Activation>;
+  /** Writes exactly one version of a skill to `dir`, and tells which, and where its folder is. */
+  download(name: string, dir: string, options?: DownloadOptions & CallOptions): Promise<Download>;
 }
 
 // Names and paths are checked on this side too, since a ".." in one would make a URL of another route.
@@ -42,7 +43,7 @@ const addressSchema = pinQuerySchema.extend({ name: skillNameSchema });
 
 export function createClient(clientOptions: ClientOptions): CatalogClient {
   const transport = new Transport(clientOptions);
-  const downloader = new Downloader(transport);
+  const downloader = new Downloader();
   return {
     get baseUrl() {
       return transport.baseUrl;
@@ -69,8 +70,8 @@ export function createClient(clientOptions: ClientOptions): CatalogClient {
     },
 
     async download(name, dir, options = {}) {
-      checked(addressSchema, { ...options, name });
-      return downloader.download(name, dir, options, transport.begin(options));
+      const call = transport.begin(options);
+      return downloader.download(new HttpOrigin(transport, call), name, dir, options, call);
     },
   };
 }

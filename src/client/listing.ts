@@ -8,12 +8,17 @@ import type { Call } from './call.js';
 import { notFromCatalog, parsed } from './failures.js';
 import type { Transport } from './transport.js';
 
-export interface MenuOptions extends Omit<SearchOptions, 'invocableOnly'> {
-  /** The task. Without one, the menu has every skill, and the options of a search are refused. */
+export interface MenuOptions extends Omit<SearchOptions, 'invocableOnly' | 'onMissingSources'> {
+  /** The task. Without one the menu has every skill, in the richest form that fits any `budget`. */
   query?: string;
 }
 
-const NEEDING_A_QUERY = ['limit', 'budget', 'minConfidence', 'context'] as const;
+const NEEDING_A_QUERY = ['limit', 'minConfidence', 'context'] as const;
+
+export function checkMenuOptions(options: MenuOptions): void {
+  const misplaced = options.query === undefined && NEEDING_A_QUERY.find((option) => options[option] !== undefined);
+  if (misplaced) throw new CatalogError('invalid_request', `${misplaced}: needs query`);
+}
 
 export interface Listing {
   skills: SkillSummary[];
@@ -51,19 +56,25 @@ export async function searchSkills(
   options: SearchOptions,
   call: Call,
 ): Promise<SkillSummary[]> {
-  return parsed(skillListSchema, await transport.post('/search', searchBody(query, options), call)).skills;
+  const { skills, missingSources } = parsed(
+    skillListSchema,
+    await transport.post('/search', searchBody(query, options), call),
+  );
+  if (missingSources?.length) options.onMissingSources?.(missingSources);
+  return skills;
 }
 
 export async function fetchMenu(transport: Transport, options: MenuOptions, call: Call): Promise<string> {
-  if (options.query === undefined) {
-    const misplaced = NEEDING_A_QUERY.find((option) => options[option] !== undefined);
-    if (misplaced) throw new CatalogError('invalid_request', `${misplaced}: needs query`);
-    // The server's own block holds one page.
+  checkMenuOptions(options);
+  const { query, budget } = options;
+  // Without a budget, the server's own block holds one page.
+  if (query === undefined && budget === undefined)
     return availableSkillsBlock((await listSkills(transport, scopeOf(options), call)).skills);
-  }
-  const block = String(
-    await transport.post('/search', { ...searchBody(options.query, options), format: 'prompt' }, call),
-  );
+  const answer =
+    query === undefined
+      ? transport.get(withQuery('/skills', { ...scopeOf(options), format: 'prompt', budget }), call)
+      : transport.post('/search', { ...searchBody(query, options), format: 'prompt' }, call);
+  const block = String(await answer);
   // This goes into a prompt unread, so a proxy's page must not pass for it.
   if (block !== '' && !block.startsWith('<available_skills>')) throw notFromCatalog();
   return block;

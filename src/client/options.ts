@@ -11,7 +11,7 @@ export type FetchRequest = { method: string; headers: Record<string, string>; bo
 export type FetchResponse = Pick<Response, 'status' | 'headers'> & { body: { getReader(): unknown } | null };
 export type Fetch = (url: string, init: FetchRequest) => Promise<FetchResponse>;
 
-/** A held answer was used, because the service gave none. */
+/** A cached answer was used, because the service gave none. */
 export interface StaleAnswer {
   url: string;
   /** Since the service last gave or confirmed it. */
@@ -35,9 +35,9 @@ export interface ClientOptions {
   deadlineMs?: number;
   /** Further tries after a 429, 502, 503, 504 or a failed connection. 3 by default. */
   retries?: number;
-  /** How old a held answer may be, to be used when the service is down or hangs. 0, which is never, by default. */
+  /** How old a cached answer may be, to be used when the service is down or hangs. 0, which is never, by default. */
   staleIfErrorMs?: number;
-  /** Told of each held answer that is used in this way. */
+  /** Told of each cached answer that is used in this way. */
   onStale?: (answer: StaleAnswer) => void;
 }
 
@@ -46,7 +46,7 @@ export interface CallOptions {
   signal?: AbortSignal;
   /** Added to the client's, for this call. */
   headers?: HeaderValues;
-  /** Told, as the client's is, if this call uses a held answer. */
+  /** Told, as the client's is, if this call uses a cached answer. */
   onStale?: (answer: StaleAnswer) => void;
 }
 

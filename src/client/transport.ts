@@ -1,10 +1,8 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { CatalogError } from '../contract/errors.js';
-import { Attempt } from './attempt.js';
-import { Call } from './call.js';
+import { Attempt, Call } from './call.js';
 import { isOutage, isWorthRetrying, StatusError } from './failures.js';
-import { HeldAnswers, type Answer } from './held-answers.js';
 import {
   callerHeaders,
   settingsOf,
@@ -13,6 +11,7 @@ import {
   type FetchResponse,
   type Settings,
 } from './options.js';
+import { ResponseCache, type Answer } from './response-cache.js';
 
 const FIRST_BACKOFF_MS = 200;
 // The longest that the catalog's rate limit asks for. Anything longer is better reported than sat out.
@@ -24,28 +23,28 @@ interface Request {
   path: string;
   /** JSON, which makes it a POST. */
   body?: string;
-  /** An answer that announces this many bytes or more is a stream, and is not held. */
+  /** An answer that announces this many bytes or more is a stream, and is not cached. */
   streamFrom?: number;
 }
 
 type HeaderFields = Record<string, string>;
 
 /** A file can be unchanged in a skill that has changed, so the revision is the one that the 304 names. */
-function confirmedBy(notModified: FetchResponse, held: Answer): Answer {
+function confirmedBy(notModified: FetchResponse, cached: Answer): Answer {
   const revision = notModified.headers.get('skill-revision');
-  const headers = new Headers(held.headers);
+  const headers = new Headers(cached.headers);
   if (revision !== null) headers.set('skill-revision', revision);
-  return { headers, body: held.body };
+  return { headers, body: cached.body };
 }
 
-/** HTTP for the client: the credential, time-outs, retries, revalidation, and held answers in an outage. */
+/** HTTP for the client: the credential, time-outs, retries, revalidation, and cached answers in an outage. */
 export class Transport {
   readonly #settings: Settings;
-  readonly #held: HeldAnswers;
+  readonly #cache: ResponseCache;
 
   constructor(options: ClientOptions) {
     this.#settings = settingsOf(options);
-    this.#held = new HeldAnswers(this.#settings.staleIfErrorMs);
+    this.#cache = new ResponseCache(this.#settings.staleIfErrorMs);
   }
 
   get baseUrl(): string {
@@ -78,9 +77,9 @@ export class Transport {
     });
   }
 
-  /** Drops a held answer that turned out to be wrong, which its ETag would otherwise confirm for ever. */
+  /** Drops a cached answer that turned out to be wrong, which its ETag would otherwise confirm for ever. */
   forget(path: string): void {
-    this.#held.forget(path);
+    this.#cache.forget(path);
   }
 
   #send(request: Request, call: Call): Promise<Answer<Buffer | Readable>> {
@@ -90,17 +89,17 @@ export class Transport {
       call,
       (attempt, headers) => this.#exchange(request, key, attempt, headers),
       (error, credential) => {
-        const standIn = this.#held.standIn(key, credential);
+        const stale = this.#cache.inOutage(key, credential);
         for (const { onStale } of [this.#settings, call.options])
-          if (standIn) onStale?.({ url: this.baseUrl + request.path, ageMs: standIn.ageMs, error });
-        return standIn;
+          if (stale) onStale?.({ url: this.baseUrl + request.path, ageMs: stale.ageMs, error });
+        return stale;
       },
     );
   }
 
   async #exchange({ path, body, streamFrom }: Request, key: string, attempt: Attempt, headers: HeaderFields) {
-    const held = this.#held.get(key);
-    const etag = body === undefined && held?.headers.get('etag');
+    const cached = this.#cache.get(key);
+    const etag = body === undefined && cached?.headers.get('etag');
     const response = await attempt.fetch(path, {
       method: body === undefined ? 'GET' : 'POST',
       body,
@@ -117,9 +116,9 @@ export class Transport {
       return { headers: response.headers, body: stream.once('close', () => attempt.close()) };
     }
     const received = { headers: response.headers, body: await buffer(attempt.chunksOf(response)) };
-    const answer = held && status === 304 ? confirmedBy(response, held) : status === 200 && received;
+    const answer = cached && status === 304 ? confirmedBy(response, cached) : status === 200 && received;
     if (!answer) throw new StatusError(response, received.body);
-    this.#held.keep(key, answer, headers.authorization);
+    this.#cache.keep(key, answer, headers.authorization);
     return answer;
   }
 
@@ -136,12 +135,12 @@ export class Transport {
         return await tryOnce(attempt, headers);
       } catch (error) {
         attempt.close();
-        this.#held.heed(error, key, headers.authorization);
+        this.#cache.invalidate(error, key, headers.authorization);
         const waitMs = this.#waitAfter(error, retry, call);
         // One quick retry tells a dropped connection from an outage. With an answer at hand, more is not worth the wait.
         const isQuick = retry === 0 && waitMs !== undefined && waitMs <= FIRST_BACKOFF_MS;
-        const standIn = isOutage(error) && !isQuick ? inOutage?.(error, headers.authorization) : undefined;
-        if (standIn) return standIn;
+        const stale = isOutage(error) && !isQuick ? inOutage?.(error, headers.authorization) : undefined;
+        if (stale) return stale;
         if (waitMs === undefined) throw error;
         await call.pause(waitMs);
       }

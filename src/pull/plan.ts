@@ -1,66 +1,220 @@
-import { join } from 'node:path';
-import pLimit from 'p-limit';
-import { inspectFolder, type LocalFolder } from '../client/disk/local-folder.js';
-import type { Version } from '../client/manifest.js';
+import type { Change } from '../client/disk/apply.js';
+import { compare, Inventory } from '../client/disk/compare.js';
+import { foldersAbove, isWithin, Place, type Copy, type PlacedVersion } from '../client/disk/copy.js';
+import { Disk } from '../client/disk/disk.js';
+import { CatalogError, hasCode } from '../contract/errors.js';
+import type { Copies } from './copies.js';
 import type { Job } from './job.js';
-import type { Versions } from './lock.js';
-import type { Remote } from './remote.js';
-import { isSameVersion } from './wanted.js';
-
-const FOLDERS_AT_ONCE = 8;
+import { isSameVersion, sortedNames } from './lock.js';
+import type { History, RecordedCopy } from './records.js';
+import { asResult, forEachAtOnce } from './remote.js';
+import type { Wanted } from './resolve.js';
 
 export interface Step {
   name: string;
-  /** `adopt`: the folder is right already, and only the lock changes. `repair`: only executable bits are lost. */
-  action: 'add' | 'update' | 'remove' | 'adopt' | 'repair';
-  local?: LocalFolder;
-  version?: Version;
-  /** Why the step would lose someone's work. */
-  obstacle?: 'edited' | 'foreign';
+  /**
+   * `replace`: by another source's skill. `adopt`: the files are right already, and only the lock changes.
+   * `repair`: only executable bits are lost.
+   */
+  action: 'add' | 'update' | 'replace' | 'remove' | 'adopt' | 'repair';
+  version?: PlacedVersion;
+  /** Its `edits` are what the step would lose. */
+  change: Change;
+  /** No version of the skill is known to have been there. */
+  isForeign: boolean;
+  isDenied: boolean;
 }
 
-/** The steps that would make the folder hold what is wanted, by name. It changes nothing. */
-export async function planSteps(
-  job: Job,
-  wanted: Versions,
-  written: Map<string, string[]>,
-  remote: Remote,
-): Promise<Step[]> {
-  async function stepFor(name: string): Promise<Step | undefined> {
-    const local = await inspectFolder(join(job.dir, name));
-    const [version, locked] = [wanted.get(name), job.lock?.skills.get(name)];
-    const isAmong = (...revisions: (string | undefined)[]) => local?.revisions.some((one) => revisions.includes(one));
-    const wasWritten = isAmong(...(written.get(name) ?? []));
-    const isLockedHere = locked !== undefined && job.isLockedDir;
+export interface Plan {
+  steps: Step[];
+  /** The next lock's skills. */
+  skills: Map<string, PlacedVersion>;
+  /** The next record's copies. */
+  copies: RecordedCopy[];
+  /** The copies that are there now, as far as they may be replaced. */
+  replaceable: RecordedCopy[];
+  failures: Map<string, CatalogError>;
+  /** For each skill that is no longer selected and yet stays, the other lock that selects it. */
+  claimed: Map<string, string>;
+}
 
-    if (!version && !isLockedHere && !wasWritten) return undefined;
-    if (!local) return { name, action: version ? 'add' : 'remove', version };
-    if (version && isAmong(version.revision)) {
-      if (local.unmarked.length > 0) return { name, action: 'repair', local, version };
-      return isSameVersion(locked, version) ? undefined : { name, action: 'adopt', local, version };
+/** Works out the steps that would make the folder hold what is wanted. It changes nothing. */
+export class Planner {
+  readonly #disk: Disk;
+  readonly #locked: ReadonlyMap<string, PlacedVersion>;
+  readonly #next = new Map<string, { version: PlacedVersion; copy: RecordedCopy }>();
+  readonly #earlier = new Map<string, Copy[]>();
+  readonly #plan: Plan;
+  #inventory = new Inventory();
+
+  /** A skill that has failed is left as it is, on disk and in the lock, unless it is denied. */
+  constructor(
+    private readonly job: Job,
+    private readonly history: History,
+    private readonly copies: Copies,
+    private readonly wanted: Wanted,
+  ) {
+    this.#disk = new Disk(job.dir);
+    this.#locked = job.lock?.skills ?? new Map();
+    this.#plan = {
+      steps: [],
+      skills: new Map(),
+      copies: [],
+      replaceable: [...history.own],
+      failures: new Map(wanted.failures),
+      claimed: new Map(),
+    };
+  }
+
+  async plan(): Promise<Plan> {
+    const { job, history, wanted } = this;
+    const { steps, skills, copies, failures } = this.#plan;
+    await forEachAtOnce(wanted.skills, async ([name, offer]) => {
+      if (failures.has(name)) return;
+      try {
+        const version = await this.copies.place(name, offer, job.heading.layout, this.#locked.get(name));
+        this.#next.set(name, { version, copy: await this.copies.of(this.#disk, name, version) });
+      } catch (error) {
+        failures.set(name, asResult(error));
+      }
+    });
+    while (!(await this.#takeInventory()));
+    for (const copy of history.all) this.#inventory.allowToReplace(copy);
+
+    const written = history.own.map(({ name }) => name);
+    const names = sortedNames([...this.#next.keys(), ...this.#locked.keys(), ...written]);
+    const toCompare = names.filter((name) => !this.#isLeft(name));
+    // Skills share files, so all are looked into before any is judged.
+    await forEachAtOnce(toCompare, (name) => this.#findEarlierCopies(name));
+    for (const name of toCompare) {
+      const step = await this.#stepFor(name);
+      if (step) steps.push(step);
     }
-    const step: Step = { name, action: version ? 'update' : 'remove', local, version };
-    if (wasWritten || isAmong(locked?.revision)) return step;
-    // A folder restored from a build cache can be behind its lock. What the catalog still has cannot be lost.
-    const [revision] = local.revisions;
-    if (locked && revision && (await remote.has(name, { ...locked, revision }))) return step;
-    return { ...step, obstacle: isLockedHere || written.has(name) ? 'edited' : 'foreign' };
+
+    for (const [name, { version }] of this.#next) skills.set(name, version);
+    for (const name of names) {
+      const [next, locked] = [this.#next.get(name), this.#locked.get(name)];
+      const isEdited =
+        !job.force && failures.has(name) && steps.some((step) => step.name === name && step.change.edits.length > 0);
+      const stays = this.#isLeft(name) || isEdited;
+      if (!next && locked && (stays || (failures.has(name) && wanted.named.has(name)))) skills.set(name, locked);
+      if (next) copies.push(next.copy);
+      else if (stays || this.#claimOn(name)) copies.push(...history.own.filter((copy) => copy.name === name));
+    }
+    return this.#plan;
   }
 
-  const names = [...new Set([...wanted.keys(), ...(job.lock?.skills.keys() ?? []), ...written.keys()])].sort();
-  const limit = pLimit(FOLDERS_AT_ONCE);
-  const steps = await Promise.all(names.map((name) => limit(stepFor, name)));
-  return steps.filter((step) => step !== undefined);
-}
-
-/** The steps that would lose work now, which someone did after they were planned. */
-export async function overtaken(steps: Step[], dir: string): Promise<Step[]> {
-  const found: Step[] = [];
-  for (const step of steps) {
-    if (step.action === 'adopt') continue;
-    const now = await inspectFolder(join(dir, step.name));
-    if (now && !now.revisions.some((revision) => step.local?.revisions.includes(revision)))
-      found.push({ ...step, obstacle: step.local ? 'edited' : 'foreign' });
+  #isDenied(name: string): boolean {
+    const offer = this.wanted.skills.get(name);
+    // A newer revision that is denied says nothing against the locked one.
+    const isOfLocked = !offer || isSameVersion(this.#locked.get(name), offer);
+    return isOfLocked && hasCode(this.#plan.failures.get(name), 'skill_denied');
   }
-  return found;
+
+  #isLeft(name: string): boolean {
+    return this.#plan.failures.has(name) && !this.#isDenied(name);
+  }
+
+  /**
+   * Notes what the folder is to hold. Where two skills need different bytes at one path, the one that is there already
+   * wins. The other fails, and so keeps its locked version, with which all has to be noted anew: the result is then false.
+   */
+  async #takeInventory(): Promise<boolean> {
+    const inventory = (this.#inventory = new Inventory());
+    const noted: RecordedCopy[] = [];
+    for (const [name, locked] of this.#locked) {
+      const copy = this.#isLeft(name) && (await this.copies.atHand(this.#disk, name, locked));
+      if (copy) noted.push(copy);
+    }
+    for (const copy of noted) inventory.want(copy);
+
+    const isChanging = (name: string) => Number(!isSameVersion(this.#locked.get(name), this.#next.get(name)!.version));
+    for (const name of sortedNames(this.#next.keys()).sort((a, b) => isChanging(a) - isChanging(b))) {
+      const { copy } = this.#next.get(name)!;
+      const [path] =
+        [...copy.files].find(([path, digest]) => digest && (inventory.wantedAt(path) || digest) !== digest) ?? [];
+      if (path !== undefined) {
+        const rival = noted.find(({ files }) => files.has(path))!.name;
+        const message = `Cannot install ${name}, since ${rival} needs another version of ${JSON.stringify(path)}.`;
+        this.#plan.failures.set(
+          name,
+          new CatalogError('invalid_request', `${message} Use --layout flat, or leave one out.`),
+        );
+        this.#next.delete(name);
+        if (this.#locked.has(name)) return false;
+      } else {
+        inventory.want(copy);
+        noted.push(copy);
+      }
+    }
+    return true;
+  }
+
+  async #findEarlierCopies(name: string): Promise<void> {
+    const [locked, next] = [this.#locked.get(name), this.#next.get(name)?.copy];
+    const earlier: Copy[] = [...this.copies.recorded(name)];
+    this.#earlier.set(name, earlier);
+    // A lock that tells of another folder is no reason to remove anything from this one.
+    if (!locked || !(this.job.isLockedDir || next || this.#isDenied(name))) return;
+
+    const { folder } = new Place(name, locked);
+    const isStaying = next?.revision === locked.revision && next.folder === folder;
+    if (!earlier.some((copy) => copy.folder === folder)) earlier.push(isStaying ? next : { folder, files: new Map() });
+    if ((await compare(this.#disk, this.#inventory, earlier, next)).edits.length === 0) return;
+
+    const found = await this.copies.investigate(this.#disk, name, locked);
+    if (found) earlier.push(found.copy);
+    if (!found?.isReplaceable) return;
+    this.#inventory.allowToReplace(found.copy);
+    this.#plan.replaceable.push(found.copy);
+  }
+
+  /** The other lock that selects a skill which this one no longer does. */
+  #claimOn(name: string): string | undefined {
+    if (this.#next.has(name) || this.#isDenied(name)) return undefined;
+    return this.#earlier
+      .get(name)
+      ?.map(({ folder }) => this.history.claims.get(folder))
+      .find(Boolean);
+  }
+
+  async #changeOf(name: string): Promise<Change> {
+    const next = this.#next.get(name);
+    const difference = await compare(this.#disk, this.#inventory, this.#earlier.get(name)!, next?.copy);
+    const ownFolders = next ? [next.copy.folder] : this.#isDenied(name) ? difference.oldFolders : [];
+    const mayGo = (path: string) =>
+      next?.copy.files.has(path) ||
+      ownFolders.some((folder) => isWithin(folder, path)) ||
+      ![...foldersAbove(path), path].some((each) => this.history.claims.has(each));
+    return {
+      ...difference,
+      outdated: difference.outdated.filter(mayGo),
+      edits: difference.edits.filter(({ path }) => mayGo(path)),
+      downloaded: next && this.copies.download(name, next.version)?.into,
+    };
+  }
+
+  async #stepFor(name: string): Promise<Step | undefined> {
+    const [version, locked] = [this.#next.get(name)?.version, this.#locked.get(name)];
+    const isLockedHere = locked !== undefined && this.job.isLockedDir;
+    const claim = this.#claimOn(name);
+    if (claim !== undefined) return void (locked && this.#plan.claimed.set(name, claim));
+
+    const change = await this.#changeOf(name);
+    const { missing, outdated, edits, lostModes } = change;
+    const isForeign = !isLockedHere && this.copies.recorded(name).length === 0;
+    const step = { name, version, change, isForeign, isDenied: this.#isDenied(name) };
+    const isOccupied = outdated.length + edits.length > 0;
+    if (!version) {
+      // An edited folder that no lock names any more has become the user's own.
+      const isDue = isLockedHere || (outdated.length > 0 && edits.length === 0) || (step.isDenied && isOccupied);
+      return isDue && (isOccupied || !step.isDenied) ? { ...step, action: 'remove' } : undefined;
+    }
+    if (missing.length === 0 && !isOccupied) {
+      if (lostModes.length > 0) return { ...step, action: 'repair' };
+      return isSameVersion(locked, version) ? undefined : { ...step, action: 'adopt' };
+    }
+    if (locked && locked.source !== version.source) return { ...step, action: 'replace' };
+    return { ...step, action: isOccupied || (missing.length < change.next!.files.size && locked) ? 'update' : 'add' };
+  }
 }

@@ -114,7 +114,9 @@ describe('the client', () => {
     expect(JSON.parse(seen.at(-1).body)).toEqual({ q: 'work of one', format: 'prompt', ...search });
     expect(menu).toMatch(/^<available_skills>\n<skill>\n<name>\none\n/);
     expect(await client.menu({ query: 'zebra' })).toBe('');
-    await expect(client.menu({ budget: 80 })).rejects.toThrow('budget: needs query');
+    expect(await client.menu({ budget: 500 })).toBe((await service.get('/skills?format=prompt&budget=500')).text);
+    await expect(client.menu({ budget: 1 })).rejects.toMatchObject({ code: 'invalid_request' });
+    await expect(client.menu({ limit: 5 })).rejects.toThrow('limit: needs query');
   });
 
   it('sends the caller’s headers through the caller’s fetch, and the service logs the trace', async () => {

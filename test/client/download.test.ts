@@ -2,11 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished } from 'vitest';
 import { createClient } from '../../src/client/index.js';
+import { openCatalog } from '../../src/index.js';
 import { skillText, tempFolder, writeFiles } from '../support/files.js';
 import { RUNS } from '../support/properties.js';
-import { serveFiles } from '../support/service.js';
+import { serveFiles, startService } from '../support/service.js';
+import { GARDEN, PLAN, runPlan, SEASON, SHARE } from './garden.js';
 import { proxyTo, rewriting } from './proxy.js';
 import { isExecutable, treeOf } from './tree.js';
 
@@ -43,7 +45,7 @@ describe('download', () => {
   it('writes exactly the skill’s files in two requests, with programs executable', async () => {
     const large = { 'one/large.bin': Buffer.alloc(5 * 2 ** 20, 'PK\x07\x08') };
     const { client, proxy, outer, dir, served } = await setUp(undefined, { ...FILES, ...large });
-    expect(await client.download('one', dir)).toMatchObject({ name: 'one', source: 'local' });
+    expect(await client.download('one', dir)).toMatchObject({ name: 'one', source: 'local', dir });
     expect(treeOf(dir)).toEqual(served());
     expect(Object.keys(served()).filter((path) => isExecutable(join(dir, path)))).toEqual(['scripts/run']);
     expect(readdirSync(outer)).toEqual(['one']);
@@ -144,5 +146,45 @@ describe('download', () => {
       expect([treeOf(outer), existsSync(dir)]).toEqual([{}, false]);
     });
     await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 6 });
+  });
+});
+
+describe.each(['client', 'catalog'])('the %s', (kind) => {
+  async function open() {
+    const sources = [{ id: 'team', dir: tempFolder(GARDEN), ...SHARE }];
+    const service = await startService({ sources });
+    const client = createClient({ baseUrl: service.url });
+    const reader = kind === 'client' ? client : await openCatalog({ sources });
+    onTestFinished(() => reader.close?.());
+    return { reader, client, sources };
+  }
+
+  it('downloads a skill with all that its script needs, in the source layout', async () => {
+    const { reader, sources } = await open();
+    const root = tempFolder();
+    const download = (options = {}) => reader.download('garden:plan', root, { layout: 'source', ...options });
+    const [{ dir }] = await Promise.all([download(), download()]);
+    expect([dir, runPlan(dir), readdirSync(root)]).toEqual([join(root, 'team', PLAN), 'spring loam', ['team']]);
+
+    writeFiles(dir, { '.env': 'KEY=mine' });
+    writeFiles(sources[0].dir, { [SEASON]: "export default 'autumn';" });
+    await expect.poll(async () => runPlan((await download()).dir)).toBe('autumn loam');
+    writeFiles(join(root, 'team'), { [SEASON]: 'Mine' });
+    await expect(download()).rejects.toMatchObject({ code: 'invalid_request' });
+    await download({ force: true });
+    expect([runPlan(dir), readFileSync(join(dir, '.env'), 'utf8')]).toEqual(['autumn loam', 'KEY=mine']);
+  });
+
+  it('gives the folders and the menus that the service gives', async () => {
+    const { reader, client } = await open();
+    const [ours, theirs] = [tempFolder(), tempFolder()];
+    await Promise.all([reader.download('plan', ours), client.download('plan', theirs)]);
+    expect(Object.keys(treeOf(ours))).toContain(`_shared/${SEASON}`);
+    expect(treeOf(ours)).toEqual(treeOf(theirs));
+    for (const options of [undefined, { budget: 16_000 }, { query: 'work of plan', limit: 1 }])
+      expect([await reader.menu(options)]).toEqual(
+        [await client.menu(options)].filter((menu) => menu.includes('plan')),
+      );
+    await expect(reader.menu({ budget: Number.NaN })).rejects.toMatchObject({ code: 'invalid_request' });
   });
 });

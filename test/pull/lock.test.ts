@@ -28,6 +28,7 @@ describe('the lock', () => {
       expect(await lockFrom(text)).toEqual({
         url: 'https://skills.example.com/catalog',
         dir: 'vendor/skills',
+        layout: 'flat',
         selection: { collection: 'support', source: 'team', names: ['desk:refund'] },
         skills: new Map([['refund', { source: 'team', revision: sha256('refund') }]]),
       });
@@ -36,12 +37,13 @@ describe('the lock', () => {
 
   it.each([
     ['merge conflict', FIRST_FORMAT.replace('  "dir"', '<<<<<<< HEAD\n=======\n>>>>>>> main\n  "dir"')],
-    ['needs a newer skill-catalog', '{ "lockVersion": 2, "packages": [] }'],
+    ['needs a newer skill-catalog', '{ "lockVersion": 3, "packages": [] }'],
     ['not JSON', ''],
-    ['not JSON in UTF-8', Buffer.from(`\uFEFF${FIRST_FORMAT}`, 'utf16le')],
+    ['not UTF-8', Buffer.from(`\uFEFF${FIRST_FORMAT}`, 'utf16le')],
     ['colection', FIRST_FORMAT.replace('collection', 'colection')],
     ['../refund', FIRST_FORMAT.replace('"refund"', '"../refund"')],
     ['64 lower-case hex', FIRST_FORMAT.replace(sha256('refund'), 'latest')],
+    ['plain relative path', FIRST_FORMAT.replace('"revision"', '"path": "../..", "revision"')],
     ['no credential', FIRST_FORMAT.replace('//', '//me:secret@')],
   ])('names its fault: %s', async (message, content) => {
     await expect(lockFrom(content)).rejects.toThrow(message);
@@ -54,6 +56,7 @@ describe('the lock', () => {
       const lockOf = (order: string[]) => ({
         url: 'http://localhost',
         dir: '.',
+        layout: 'flat',
         selection: {},
         skills: new Map(order.map((each) => [each, { source: each, revision: sha256(each) }])),
       });
@@ -99,21 +102,17 @@ describe('pull --frozen', () => {
     expect((await clone.pull('--frozen', '--to', 'other')).code).toBe(0);
     expect([treeOf(clone.path('other')), clone.read(LOCK)]).toEqual([treeOf(origin.path('skills')), origin.read(LOCK)]);
 
-    origin.proxy.seen.length = 0;
-    expect([(await clone.pull('--frozen')).code, (await clone.pull('--frozen', '--check')).code]).toEqual([0, 0]);
-    expect(origin.proxy.seen).toEqual([]);
+    await origin.service.stop();
+    expect(await clone.pull('--frozen')).toMatchObject(failure(0, 'Could not ask whether a locked skill is denied'));
     expect(await clone.pull('--frozen', 'one')).toMatchObject(failure(2, 'selection differs'));
   });
 
-  it('fails and writes nothing if a revision is gone or denied', async () => {
-    const { read, change, service } = await pulled();
+  it('installs the others and fails if a revision is gone, and leaves the lock alone', async () => {
+    const { read, change } = await pulled();
     const clone = makeProject({ [LOCK]: read(LOCK) });
     await change({ 'one/notes.md': 'New' });
-    expect(await clone.pull('--frozen')).toMatchObject(failure(1, /Cannot get one at \w{12}.*revision/));
-    await change({ 'one/notes.md': 'Notes' });
-    await service.apply({ sources: service.catalog.generation.settings.sources, deny: [{ name: 'two' }] });
-    expect(await clone.pull('--frozen')).toMatchObject(failure(1, /two.*withdrawn/));
-    expect(Object.keys(clone.tree())).toEqual([LOCK]);
+    expect(await clone.pull('--frozen')).toMatchObject(failure(1, /Cannot get one at \w{12}.*without --frozen/));
+    expect([clone.folders(), clone.read(LOCK)]).toEqual([['three', 'two'], read(LOCK)]);
   });
 
   it('follows a lock that a teammate changed', async () => {

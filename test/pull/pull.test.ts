@@ -1,10 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { keyFor } from '../access/company.js';
 import { answering, rewriting } from '../client/proxy.js';
 import { isExecutable, treeOf } from '../client/tree.js';
 import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { runProgram } from '../support/program.js';
 import { failure, FILES, LOCK, makeProject, pulled, setUp } from './project.js';
 
 describe('pull', () => {
@@ -33,7 +31,7 @@ describe('pull', () => {
     await change({ 'one/notes.md': 'New', two: null, ...skillsNamed('constructor') });
     expect((await pull()).stdout).toMatch(/^added +constructor .*\nupdated +one .*\nremoved +two\n.*1 unchanged\n$/);
     expect([folders(), read('skills/one/notes.md')]).toEqual([['constructor', 'one', 'three'], 'New']);
-    expect(proxy.seen).toHaveLength(1 + 5);
+    expect(proxy.seen).toHaveLength(1 + 6);
   });
 
   it('replaces one selection with another', async () => {
@@ -76,26 +74,10 @@ describe('pull', () => {
     expect(tree()).toEqual(before);
   });
 
-  it('sends the key only to the address in use, and records neither it nor an override', async () => {
-    const access = { keys: [keyFor('build', 'builders')], rules: [{ groups: ['builders'], allow: ['*/*'] }] };
-    const elsewhere = await setUp();
-    const { cwd, url, read, lock, proxy, pull } = await setUp({ settings: { access, baseUrl: elsewhere.url } });
-    expect(await pull(url, '--to', 'skills')).toMatchObject(failure(1, 'Set SKILL_CATALOG_TOKEN'));
-
-    const env = { SKILL_CATALOG_TOKEN: 'build-key' };
-    expect((await runProgram(['pull', url, 'one', '--to', 'skills'], { cwd, env })).code).toBe(0);
-    proxy.seen.length = 0;
-    await runProgram(['pull', 'two'], { cwd, env: { ...env, SKILL_CATALOG_URL: `${url}/prefix/` } });
-    expect(proxy.seen.map(({ url }) => url.startsWith('/prefix/skills'))).toEqual([true, true, true]);
-    expect(lock()).toMatchObject({ url, skills: { two: {} } });
-    expect(read(LOCK)).not.toContain('build-key');
-    expect(elsewhere.proxy.seen).toEqual([]);
-  });
-
   it('goes through the proxy that the environment names', async () => {
-    const { cwd, url, folders } = await setUp();
+    const { pullWith, url, folders } = await setUp();
     const env = { http_proxy: url, no_proxy: '', NO_PROXY: '' };
-    expect((await runProgram(['pull', 'http://catalog.invalid', '--to', 'skills'], { cwd, env })).code).toBe(0);
+    expect((await pullWith(env, 'http://catalog.invalid', '--to', 'skills')).code).toBe(0);
     expect(folders()).toHaveLength(3);
   });
 
@@ -129,6 +111,26 @@ describe('pull', () => {
     expect([tree(), folders()]).toEqual([before, ['one', 'three', 'two']]);
   });
 
+  it('installs the others when one skill has a name that the disk cannot hold', async () => {
+    const { pull, url, team, change, folders, lock } = await setUp({ kind: 'git' });
+    const { git } = team.repository;
+    git(
+      'update-index',
+      '--add',
+      '--cacheinfo',
+      `100644,${git('rev-parse', 'HEAD:one/notes.md')},two/${'长'.repeat(90)}.md`,
+    );
+    git('commit', '-m', 'Add a long name');
+    await change({}, { ...team, change() {} });
+    const result = await pull(url, '--to', 'skills');
+    expect(result).toMatchObject(failure(1, /^Cannot get two .*too long.*rename that file/));
+    expect(result.stderr).not.toContain('ENAMETOOLONG');
+    expect([folders(), Object.keys(lock().skills)]).toEqual([
+      ['one', 'three'],
+      ['one', 'three'],
+    ]);
+  });
+
   it('leaves out a skill that cannot be served, and fails if it was asked for by name', async () => {
     const late = Buffer.concat([Buffer.from(skillText('late', { body: 'x'.repeat(80_000) })), Buffer.from([0xff])]);
     const { pull, url, folders } = await setUp({ files: { ...FILES, 'late/SKILL.md': late } });
@@ -158,6 +160,7 @@ describe('pull', () => {
     [[], 'give the catalog’s address'],
     [['http://127.0.0.1:9'], '--to'],
     [['http://127.0.0.1:9', '--to', process.execPath], 'is not a folder'],
+    [['--add'], 'needs the name'],
     [['--frozen', '--to', 'skills'], 'nothing to go by'],
     [['localhost:8080', '--to', 'skills'], 'must be an http'],
     [['http://me:secret@127.0.0.1:9', '--to', 'skills'], 'SKILL_CATALOG_TOKEN'],

@@ -1,131 +1,120 @@
-import { createHash, randomUUID } from 'node:crypto';
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
-import { rm, rmdir, utimes } from 'node:fs/promises';
-import { hostname } from 'node:os';
+import { mkdir, rmdir, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { CatalogError } from '../../contract/errors.js';
+import { isAbandoned, isProcessFolderName, newProcessFolderName } from '../../runtime/process-folder.js';
 import type { Call } from '../call.js';
-import { errnoOf, ignoring } from './errno.js';
+import { foldersAbove } from './copy.js';
+import { errnoOf, ignoring, makeWritable, removeTree } from './file-system.js';
 
 const HEARTBEAT_MS = 2000;
 const DEAD_AFTER_MS = 15_000;
-const RUN_NAME = /^run-([0-9a-f]{8})-(\d+)-/;
 const SET_ASIDE = 'old.';
 
-const thisHost = () => createHash('sha256').update(hostname()).digest('hex').slice(0, 8);
 const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errnoOf(error) === 'EPERM';
-  }
-}
-
-/** The process id tells at once. The heartbeat tells for another machine, and for an id that has been used again. */
-function isAlive(root: string, run: string): boolean {
-  const [, host, pid] = RUN_NAME.exec(run)!;
-  const isBeating = Math.abs(Date.now() - (statsOf(join(root, run))?.mtimeMs ?? 0)) < DEAD_AFTER_MS;
-  return isBeating && (host !== thisHost() || isRunning(Number(pid)));
-}
-
 /** Each writer makes its folder and then looks for others, so two can never both find themselves alone. */
-function claim(root: string, run: string): { dead: string[] } | undefined {
-  if (statsOf(root)?.isDirectory() === false)
-    throw new CatalogError('internal', `${root} is in the way of the work folder. Remove it.`);
+function claim(workFolder: string, run: string): { dead: string[] } | undefined {
+  if (statsOf(workFolder)?.isDirectory() === false)
+    throw new CatalogError('internal', `${workFolder} is in the way of the work folder. Remove it.`);
   try {
-    mkdirSync(join(root, run), { recursive: true });
+    mkdirSync(join(workFolder, run), { recursive: true });
   } catch (error) {
-    // The last writer took the root away just now.
-    if (errnoOf(error) === 'ENOENT' && statsOf(dirname(root))?.isDirectory()) return undefined;
+    // The last writer took the work folder away just now.
+    if (errnoOf(error) === 'ENOENT' && statsOf(dirname(workFolder))?.isDirectory()) return undefined;
     throw error;
   }
-  const others = readdirSync(root, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && RUN_NAME.test(entry.name) && entry.name !== run)
+  const others = readdirSync(workFolder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && isProcessFolderName(entry.name) && entry.name !== run)
     .map(({ name }) => name);
-  if (!others.some((other) => isAlive(root, other))) return { dead: others };
-  rmdirSync(join(root, run));
+  if (others.every((other) => isAbandoned(join(workFolder, other), DEAD_AFTER_MS))) return { dead: others };
+  rmdirSync(join(workFolder, run));
   return undefined;
 }
 
 /**
- * The sole right to change the folders beside `root`, and room under it to prepare them. Being on the same disk,
- * a folder comes and goes by a rename, so it is never seen in part.
+ * The sole right to change the folder that holds `workFolder`, and room to prepare its files. Being on the same disk,
+ * they come and go by a rename, so none is seen in part.
  */
 export class Workspace {
+  /** The folder that is being changed. */
+  readonly root: string;
   #paths = 0;
 
   private constructor(
-    private readonly root: string,
+    private readonly workFolder: string,
     private readonly run: string,
-  ) {}
+  ) {
+    this.root = dirname(workFolder);
+  }
 
   /** Waits for any other writer, and first puts right what a killed one left. */
   static async use<Result>(
-    root: string,
+    workFolder: string,
     call: Call,
     work: (workspace: Workspace) => Promise<Result>,
     onWait?: () => void,
   ): Promise<Result> {
-    const run = `run-${thisHost()}-${process.pid}-${randomUUID().slice(0, 8)}`;
+    const run = newProcessFolderName();
     let claimed;
-    while (!(claimed = claim(root, run))) {
+    while (!(claimed = claim(workFolder, run))) {
       onWait?.();
       await call.pause(25 + Math.random() * 100);
       call.throwIfEnded();
     }
-    const workspace = new Workspace(root, run);
-    const beat = () => void utimes(join(root, run), new Date(), new Date()).catch(() => undefined);
+    const workspace = new Workspace(workFolder, run);
+    const beat = () => void utimes(join(workFolder, run), new Date(), new Date()).catch(() => undefined);
     const heartbeat = setInterval(beat, HEARTBEAT_MS);
     try {
       for (const dead of claimed.dead) await workspace.#clear(dead);
       return await work(workspace);
     } finally {
       await workspace.#clear(run).finally(() => clearInterval(heartbeat));
-      await rmdir(root).catch(ignoring('ENOTEMPTY', 'ENOENT'));
+      await rmdir(workFolder).catch(ignoring('ENOTEMPTY', 'ENOENT'));
     }
   }
 
   /** A path that nothing has yet, and that is cleared at the end. */
   newPath(): string {
-    return join(this.root, this.run, String(++this.#paths));
+    return join(this.workFolder, this.run, String(++this.#paths));
   }
 
   /**
-   * Node cannot exchange two folders in one step. The two renames have nothing between them, and
-   * should the second never come, the old folder is put back from where it waits.
+   * Puts a prepared file or folder in the place of whatever is at `path`. Node cannot exchange two folders in one step.
+   * The two renames have nothing between them, and should the second never come, a folder of the top is put back.
    */
-  async install(prepared: string, name: string): Promise<void> {
-    const target = this.#pathOf(name);
+  async put(prepared: string, path: string): Promise<void> {
+    const target = await this.#reach(path);
     if (!statsOf(target)) return renameSync(prepared, target);
-    const aside = join(this.root, this.run, SET_ASIDE + name);
+    const aside = path.includes('/') ? this.newPath() : join(this.workFolder, this.run, SET_ASIDE + path);
     renameSync(target, aside);
     renameSync(prepared, target);
-    await this.#discard(aside);
+    renameSync(aside, this.newPath());
   }
 
-  remove(name: string): Promise<void> {
-    return this.#discard(this.#pathOf(name));
+  /** Takes away whatever is at `path`, and the folders above it that are then empty. */
+  async remove(path: string): Promise<void> {
+    const target = await this.#reach(path);
+    if (statsOf(target)) renameSync(target, this.newPath());
+    for (const folder of foldersAbove(path).reverse())
+      await rmdir(join(this.root, folder)).catch(ignoring('ENOTEMPTY', 'EEXIST'));
   }
 
-  /** Deleting takes many steps, so the folder first loses its name. What resists is tried again at the end. */
-  async #discard(path: string): Promise<void> {
-    const nameless = this.newPath();
-    renameSync(path, nameless);
-    await rm(nameless, { recursive: true }).catch(() => undefined);
-  }
-
-  #pathOf(name: string): string {
-    return join(dirname(this.root), name);
+  /** Makes the folders above a path, and makes them and it writable. It never goes through a link. */
+  async #reach(path: string): Promise<string> {
+    for (const folder of foldersAbove(path))
+      if (!(await makeWritable(join(this.root, folder)))) await mkdir(join(this.root, folder));
+    await makeWritable(join(this.root, path));
+    return join(this.root, path);
   }
 
   async #clear(run: string): Promise<void> {
-    const folder = join(this.root, run);
+    const folder = join(this.workFolder, run);
     for (const entry of statsOf(folder) ? readdirSync(folder) : []) {
-      const target = this.#pathOf(entry.slice(SET_ASIDE.length));
+      const target = join(this.root, entry.slice(SET_ASIDE.length));
       if (entry.startsWith(SET_ASIDE) && !statsOf(target)) renameSync(join(folder, entry), target);
     }
-    await rm(folder, { recursive: true, force: true });
+    // What another user wrote into a skill may resist. It is out of the way, and stops nothing.
+    await removeTree(folder).catch(ignoring('EACCES', 'EPERM', 'EBUSY'));
   }
 }

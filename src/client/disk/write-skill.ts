@@ -1,29 +1,34 @@
 import { createHash } from 'node:crypto';
-import { mkdir, open, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open } from 'node:fs/promises';
 import { join, posix } from 'node:path';
 import type { Readable } from 'node:stream';
-import yauzl from 'yauzl';
 import type { Activation, Resource } from '../../contract/api.js';
-import { revisionOfFiles } from '../../contract/content.js';
-import { CatalogError, messageOf } from '../../contract/errors.js';
-import { isResourcePath, SKILL_FILE } from '../../contract/names.js';
-import { archiveUrl } from '../../contract/urls.js';
-import type { Call } from '../call.js';
-import type { Transport } from '../transport.js';
-import { errnoOf } from './errno.js';
+import { revisionOf } from '../../contract/content.js';
+import { CatalogError } from '../../contract/errors.js';
+import { SKILL_FILE } from '../../contract/names.js';
+import type { Pin } from '../../contract/reader.js';
+import { checkSafe, type Copy, type Place } from './copy.js';
+import { errnoOf } from './file-system.js';
 
-// The activation gives every size but that of SKILL.md, which the service limits to 1 MiB.
-const MAX_SKILL_FILE_BYTES = 2 ** 20;
-// For an entry's two headers, beside its path in each.
-const ZIP_ENTRY_BYTES = 256;
-// The service never serves git's own folder, whose settings can make git run a program.
-const GIT_FOLDER = /(?:^|\/)\.git(?:\/|$)/i;
-// Windows would take these for a device, a stream or another name.
-const NOT_ON_WINDOWS = /[<>:"|?*]|[. ](?:\/|$)|(?:^|\/)(?:con|prn|aux|nul|com\d|lpt\d|git~1)(?:[./]|$)/i;
+/** The activation gives every size but that of SKILL.md, which the service limits to 1 MiB. */
+export const MAX_SKILL_FILE_BYTES = 2 ** 20;
+
+// How a disk says that it cannot hold a name.
+const BAD_NAME = ['ENAMETOOLONG', 'EILSEQ', 'EINVAL'];
+
+export type SaveFile = (path: string, content: Readable) => Promise<void>;
+
+/** Where skills come from: a service, or a catalog in this process. */
+export interface Origin {
+  /** A skill's activation, for the sake of its list of files. */
+  manifest(name: string, pin: Pin): Promise<Activation>;
+  /** Hands each file of that version to `save`, SKILL.md too. `scratch` is a path for a file of its own. */
+  readFiles(name: string, manifest: Activation, save: SaveFile, scratch: string): Promise<void>;
+}
 
 type Expected = Pick<Resource, 'path' | 'size' | 'executable'> & Partial<Pick<Resource, 'digest'>>;
 
-const damaged = (why: string, cause?: unknown) =>
+export const damaged = (why: string, cause?: unknown): CatalogError =>
   new CatalogError('unavailable', `The download is damaged: ${why}.`, { cause });
 const collision = (path: string) =>
   new CatalogError('invalid_path', `${JSON.stringify(path)} collides with another of the skill’s names on this disk.`);
@@ -31,48 +36,52 @@ const collision = (path: string) =>
 function expectedFiles({ resources }: Activation): Map<string, Expected> {
   const files = new Map<string, Expected>();
   for (const file of [{ path: SKILL_FILE, size: MAX_SKILL_FILE_BYTES, executable: false }, ...resources]) {
-    const { path } = file;
-    if (!isResourcePath(path) || GIT_FOLDER.test(path) || (process.platform === 'win32' && NOT_ON_WINDOWS.test(path)))
-      throw new CatalogError('invalid_path', `The path ${JSON.stringify(path)} is not safe to write.`);
-    if (files.has(path)) throw collision(path);
-    files.set(path, file);
+    checkSafe(file.path);
+    if (files.has(file.path)) throw collision(file.path);
+    files.set(file.path, file);
   }
   return files;
-}
-
-async function* atMost(bytes: number, chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
-  for await (const chunk of chunks) {
-    if ((bytes -= chunk.length) < 0) throw damaged('it is larger than its list of files says');
-    yield chunk;
-  }
 }
 
 /** A folder that is written once. Nothing is ever overwritten, so the disk itself tells which names collide on it. */
 class NewFolder {
   readonly #made = new Set(['.']);
 
-  constructor(private readonly root: string) {}
+  constructor(
+    private readonly root: string,
+    private readonly place: Place,
+  ) {}
 
   /** Resolves to the file's digest. */
-  async add({ path, executable }: Expected, content: Readable): Promise<string> {
+  async add({ path, size, executable, digest: expected }: Expected, content: Readable): Promise<string> {
+    const mismatch = () => damaged(`${JSON.stringify(path)} does not match its digest`);
     const hash = createHash('sha256');
-    const file = await this.#create(path, executable ? 0o777 : 0o666).catch((error: unknown) => {
-      throw errnoOf(error) === 'EEXIST' ? collision(path) : error;
-    });
+    const file = await this.#create(path, executable ? 0o777 : 0o666);
     try {
       for await (const chunk of content as AsyncIterable<Buffer>) {
+        if ((size -= chunk.length) < 0) throw mismatch();
         hash.update(chunk);
         await file.appendFile(chunk);
       }
     } finally {
       await file.close();
     }
-    return hash.digest('hex');
+    const digest = hash.digest('hex');
+    if (expected !== undefined && expected !== `sha256:${digest}`) throw mismatch();
+    return digest;
   }
 
   async #create(path: string, mode: number) {
-    await this.#makeFolder(posix.dirname(path));
-    return open(join(this.root, path), 'wx', mode);
+    const located = this.place.locate(path);
+    try {
+      await this.#makeFolder(posix.dirname(located));
+      return await open(join(this.root, located), 'wx', mode);
+    } catch (cause) {
+      if (errnoOf(cause) === 'EEXIST') throw collision(path);
+      if (!BAD_NAME.includes(errnoOf(cause) ?? '')) throw cause;
+      const message = `${JSON.stringify(located)} is too long a name for this disk, or one that it forbids.`;
+      throw new CatalogError('invalid_path', message, { cause });
+    }
   }
 
   async #makeFolder(path: string): Promise<void> {
@@ -83,54 +92,31 @@ class NewFolder {
   }
 }
 
-/** An entry's name is only ever a key into the list of files, and its mode and type are not looked at. */
-async function unpack(zipFile: string, expected: Map<string, Expected>, into: string, call: Call): Promise<string> {
-  const folder = new NewFolder(into);
-  const written = new Map<string, string>();
-  const zip = await yauzl.openPromise(zipFile, { decodeStrings: false });
-  for await (const entry of zip.eachEntry()) {
-    call.throwIfEnded();
-    const path = entry.fileNameRaw.toString();
-    const file = expected.get(path);
-    if (!file) throw damaged(`${JSON.stringify(path)} is not on its list of files`);
-    const mismatch = () => damaged(`${JSON.stringify(path)} does not match its digest`);
-    if (entry.uncompressedSize > file.size) throw mismatch();
-    const content = await zip.openReadStreamPromise(entry);
-    const digest = await folder.add(file, content).finally(() => content.destroy());
-    if (file.digest !== undefined && file.digest !== `sha256:${digest}`) throw mismatch();
-    written.set(path, digest);
-  }
-  const missing = [...expected.keys()].find((path) => !written.has(path));
-  if (missing !== undefined) throw damaged(`${JSON.stringify(missing)} is missing`);
-  return revisionOfFiles([...written].map(([path, digest]) => ({ path, digest })));
-}
-
 /**
- * Makes the new folder `into`, with each file checked against its digest and the whole against the revision.
- * The archive takes one request for any number of files. It waits on the disk, since a zip is read from its end.
+ * Makes the new folder `into`, and writes a version to its place in it. Each file is checked against its digest, and
+ * the whole against the revision. A path from the origin is only ever a key into the list of files.
  */
 export async function writeSkill(
-  transport: Transport,
+  origin: Origin,
   name: string,
   manifest: Activation,
+  place: Place,
   into: string,
-  call: Call,
-): Promise<void> {
-  const { source, revision } = manifest;
+): Promise<Copy> {
   const expected = expectedFiles(manifest);
-  let mostBytes = 0;
-  for (const { path, size } of expected.values()) mostBytes += size + 2 * Buffer.byteLength(path) + ZIP_ENTRY_BYTES;
+  const folder = new NewFolder(into, place);
+  const written = new Map<string, string>();
+  const save: SaveFile = async (path, content) => {
+    const file = expected.get(path);
+    if (!file) throw damaged(`${JSON.stringify(path)} is not on its list of files`);
+    written.set(path, await folder.add(file, content));
+  };
+  await mkdir(into, { recursive: true });
+  await origin.readFiles(name, manifest, save, `${into}.part`);
 
-  const zipFile = `${into}.zip`;
-  // The address is built here, because the manifest's own may lead to another host, where the key must not go.
-  const path = archiveUrl('', name, { source, revision });
-  await transport.getInto(path, (chunks) => writeFile(zipFile, atMost(mostBytes, chunks)), call);
-  await mkdir(into);
-  const unpacked = await unpack(zipFile, expected, into, call).catch((error: unknown) => {
-    call.options.signal?.throwIfAborted();
-    const isOfZip = !(error instanceof CatalogError) && errnoOf(error) === undefined;
-    throw isOfZip ? damaged(`its archive cannot be read (${messageOf(error)})`, error) : error;
-  });
-  if (unpacked !== revision) throw damaged('its files do not match the digest of its revision');
-  await rm(zipFile);
+  const missing = [...expected.keys()].find((path) => !written.has(path));
+  if (missing !== undefined) throw damaged(`${JSON.stringify(missing)} is missing`);
+  const files = [...written].map(([path, digest]) => ({ path, digest }));
+  if (revisionOf(files) !== manifest.revision) throw damaged('its files do not match the digest of its revision');
+  return place.copyOf(files);
 }

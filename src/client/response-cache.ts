@@ -1,5 +1,5 @@
+import { LRUCache } from 'lru-cache';
 import { hasStatus } from './failures.js';
-import { Recent } from './recent.js';
 
 const MAX_BYTES = 32 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 2048;
@@ -10,7 +10,7 @@ export interface Answer<Body = Buffer> {
   body: Body;
 }
 
-interface Held extends Answer {
+interface Cached extends Answer {
   /** The `Authorization` under which the server last gave or confirmed it. */
   credential: string | undefined;
   confirmedAt: number;
@@ -20,12 +20,12 @@ interface Held extends Answer {
 const skillIn = (key: string) => /^\/skills\/([^/?]+)/.exec(key)?.[1]?.replace(':', '-');
 const mayBeSameSkill = (a: string, b: string) => a === b || a.endsWith(`-${b}`) || b.endsWith(`-${a}`);
 
-/** Earlier answers, by their request's path and body. They are for revalidation, and may stand in during an outage. */
-export class HeldAnswers {
-  readonly #answers = new Recent<Held>(
-    MAX_BYTES,
-    (key, { body }) => 2 * key.length + body.length + ENTRY_OVERHEAD_BYTES,
-  );
+/** Earlier answers, by their request's path and body. They are for revalidation, and may be used during an outage. */
+export class ResponseCache {
+  readonly #answers = new LRUCache<string, Cached>({
+    maxSize: MAX_BYTES,
+    sizeCalculation: ({ body }, key) => 2 * key.length + body.length + ENTRY_OVERHEAD_BYTES,
+  });
 
   constructor(private readonly staleIfErrorMs: number) {}
 
@@ -38,12 +38,12 @@ export class HeldAnswers {
       this.#answers.set(key, { headers, body, credential, confirmedAt: Date.now() });
   }
 
-  /** Never an answer that was given to another credential, which may see more. */
-  standIn(key: string, credential: string | undefined): (Answer & { ageMs: number }) | undefined {
-    const held = this.#answers.get(key);
-    if (!held || held.credential !== credential) return undefined;
-    const ageMs = Math.abs(Date.now() - held.confirmedAt);
-    return ageMs < this.staleIfErrorMs ? { headers: held.headers, body: held.body, ageMs } : undefined;
+  /** The answer to use while the service is down. Never one that was given to another credential, which may see more. */
+  inOutage(key: string, credential: string | undefined): (Answer & { ageMs: number }) | undefined {
+    const cached = this.#answers.get(key);
+    if (!cached || cached.credential !== credential) return undefined;
+    const ageMs = Math.abs(Date.now() - cached.confirmedAt);
+    return ageMs < this.staleIfErrorMs ? { headers: cached.headers, body: cached.body, ageMs } : undefined;
   }
 
   forget(key: string): void {
@@ -51,12 +51,16 @@ export class HeldAnswers {
   }
 
   /** Drops what a refusal speaks against, so that a later outage does not bring it back. */
-  heed(error: unknown, key: string, credential: string | undefined): void {
-    if (hasStatus(error, 401, 403)) this.#answers.deleteWhere((_key, held) => held.credential === credential);
+  invalidate(error: unknown, key: string, credential: string | undefined): void {
+    if (hasStatus(error, 401, 403)) this.#forgetWhere((_key, cached) => cached.credential === credential);
     if (!hasStatus(error, 404, 410, 422)) return;
     this.forget(key);
     const skill = skillIn(key);
     if (skill === undefined || error.code === 'resource_not_found' || error.code === 'revision_not_found') return;
-    this.#answers.deleteWhere((other) => mayBeSameSkill(skill, skillIn(other) ?? ''));
+    this.#forgetWhere((other) => mayBeSameSkill(skill, skillIn(other) ?? ''));
+  }
+
+  #forgetWhere(isMeant: (key: string, cached: Cached) => boolean): void {
+    for (const [key, cached] of [...this.#answers]) if (isMeant(key, cached)) this.#answers.delete(key);
   }
 }

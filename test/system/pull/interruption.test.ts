@@ -2,11 +2,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync, existsSync, readdirSync, utimesSync } from 'node:fs';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { pull } from '../../src/pull/pull.js';
-import { treeOf } from '../client/tree.js';
-import { skillsNamed, tempFolder, writeFiles } from '../support/files.js';
-import { MAIN, runProgram } from '../support/program.js';
-import { FILES, LOCK, makeProject, pulled } from './project.js';
+import { pull } from '../../../src/pull/pull.js';
+import { answering } from '../../client/proxy.js';
+import { treeOf } from '../../client/tree.js';
+import { skillsNamed, tempFolder, writeFiles } from '../../support/files.js';
+import { MAIN, runProgram } from '../../support/program.js';
+import { FILES, LOCK, makeProject, pulled } from '../../pull/project.js';
 
 const KILLER = new URL('kill-at-step.mjs', import.meta.url).href;
 const QUIET = { signal: new AbortController().signal, fetch, onProgress() {}, onWaitForOther() {} };
@@ -66,6 +67,31 @@ describe('an interrupted pull', () => {
     expect(stepsWithoutOne).toHaveLength(1);
   });
 
+  it('never moves what a user keeps in a skill, and leaves no SKILL.md beside files of another version', async () => {
+    const origin = await pulled();
+    writeFiles(origin.path('skills/one'), { '.env': 'KEY=mine' });
+    const before = treeOf(origin.path('skills/one'));
+    await origin.change({ 'one/notes.md': 'New', 'one/run.sh': null, 'one/more.md': 'More' });
+    const after = { ...treeOf(`${origin.team.entry.dir}/one`), '.env': before['.env'] };
+    const saved = tempFolder();
+    for (const [name, folder] of Object.entries({ cwd: origin.cwd, cache: origin.env.SKILL_CATALOG_CACHE_DIR }))
+      cpSync(folder, `${saved}/${name}`, { recursive: true });
+
+    let step = 1;
+    for (; ; step++) {
+      writeFiles(origin.cwd, { skills: null });
+      cpSync(`${saved}/cwd`, origin.cwd, { recursive: true });
+      cpSync(`${saved}/cache`, origin.env.SKILL_CATALOG_CACHE_DIR, { recursive: true });
+      const env = { ...origin.env, NODE_OPTIONS: `--import=${KILLER}`, KILL_AT_STEP: String(step) };
+      if ((await runProgram(['pull'], { cwd: origin.cwd, env })).code === 0) break;
+      const left = treeOf(origin.path('skills/one'));
+      expect(left['.env']).toBe(before['.env']);
+      if (left['SKILL.md']) expect([before, after]).toContainEqual(left);
+      expect([(await origin.pull()).code, treeOf(origin.path('skills/one'))], `step ${step}`).toEqual([0, after]);
+    }
+    expect(step).toBeGreaterThan(5);
+  });
+
   it('has its old folder put back with no server, once its heartbeat on another machine has stopped', async () => {
     const { pull, path, tree, proxy } = await pulled();
     const before = tree();
@@ -73,8 +99,9 @@ describe('an interrupted pull', () => {
     cpSync(path('skills/one'), `${run}/old.one`, { recursive: true });
     writeFiles(path('skills'), { one: null });
     utimesSync(run, 0, 0);
+    proxy.meddle = answering(500);
     expect((await pull('--frozen')).code).toBe(0);
-    expect([tree(), proxy.seen]).toEqual([before, []]);
+    expect(tree()).toEqual(before);
   });
 
   it('clears up after itself when asked to stop', async () => {

@@ -1,0 +1,323 @@
+import { hash } from 'node:crypto';
+import { versionSchema, type PlacedVersion } from '../client/disk/copy.js';
+import { findLinked } from '../client/download.js';
+import type { Activation, SkillSummary } from '../contract/api.js';
+import { CatalogError, hasCode, messageOf } from '../contract/errors.js';
+import { isName } from '../contract/names.js';
+import { scopeOf, type Scope } from '../contract/scope.js';
+import { isSameVersion, namesIn, sortedNames, type Lock, type Selection } from './lock.js';
+import { asResult, forEachAtOnce, type Remote } from './remote.js';
+
+/** A version that the folder is to hold. Its `path` in the source is given in either layout, where it is known. */
+export type Offer = Pick<PlacedVersion, 'source' | 'revision' | 'path'> &
+  Partial<Pick<Activation, 'plugin' | 'linkedSkills'>>;
+
+/** What a selection comes to. */
+export interface Wanted {
+  selection: Selection;
+  skills: Map<string, Offer>;
+  /** Why a skill that is selected cannot be had. Each makes the pull exit 1. */
+  failures: Map<string, CatalogError>;
+  /** The skills among those that were selected by name. */
+  named: Set<string>;
+  /** For a skill that was not selected, the one that links to it. */
+  linkedFrom: Map<string, string>;
+  warnings: string[];
+  /** Of the list, if nothing but the list decided. While it stays the same, so does all that it decided. */
+  listDigest?: string;
+}
+
+type Listed = ReadonlyMap<string, Offer>;
+
+const hasScope = ({ source, collection }: Scope) => (source ?? collection) !== undefined;
+const isSameScope = (a: Scope, b: Scope) => a.source === b.source && a.collection === b.collection;
+const isUnservable = ({ code }: CatalogError) => code === 'skill_invalid' || code === 'skill_denied';
+const offerOf = ({ source, revision, path, plugin, linkedSkills }: Activation): Offer => ({
+  source,
+  revision,
+  path,
+  plugin,
+  linkedSkills,
+});
+
+function emptyWanted(selection: Selection): Wanted {
+  return { selection, skills: new Map(), failures: new Map(), named: new Set(), linkedFrom: new Map(), warnings: [] };
+}
+
+/** A name from the server becomes a folder's, and the rest goes into the lock. */
+function byName(entries: SkillSummary[]): Listed {
+  const listed = new Map<string, Offer>();
+  for (const { name, source, revision, path } of entries.filter((entry) => entry.revision !== undefined)) {
+    const version = versionSchema.safeParse({ source, revision }).data;
+    if (!isName(name) || !version)
+      throw new Error(`The server lists ${JSON.stringify(name)} with a name, source or revision that is not valid.`);
+    if (!isSameVersion(listed.get(name) ?? version, version)) throw collision(name);
+    listed.set(name, { ...version, path });
+  }
+  // Such a list is more likely a proxy's doing than the truth, and would empty the folder.
+  if (entries.length > 0 && listed.size === 0) throw new Error('The server lists no skill with a revision.');
+  return listed;
+}
+
+const collision = (name: string) => new Error(`Two different skills would collide in the folder "${name}".`);
+
+/**
+ * Works out a selection against one list. The list alone is believed only where it agrees with the lock. For any other
+ * locked skill its own source is asked, by a request that a replica answers only once it has caught up with the lock.
+ */
+class Resolver {
+  readonly wanted: Wanted;
+  /** An answer was newer than the list. */
+  isListStale = false;
+  readonly #locked: Lock['skills'];
+  /** The skills whose links are to be followed, each with its scope. */
+  readonly #linking: [name: string, Scope][] = [];
+  #isAnyKept = false;
+
+  constructor(
+    private readonly remote: Remote,
+    private readonly listed: Listed,
+    private readonly lock: Lock | undefined,
+    selection: Selection,
+  ) {
+    this.wanted = emptyWanted(selection);
+    this.#locked = lock?.skills ?? new Map();
+  }
+
+  /** `chosen` has the scopes that were given just now with `--add`. */
+  async run(chosen: ReadonlyMap<string, Scope>): Promise<void> {
+    const { selection } = this.wanted;
+    const scope = scopeOf(selection);
+    const isRescoped = this.lock !== undefined && !isSameScope(scope, this.lock.selection);
+    // Only a source or a collection that the user names anew may take a name from the lock's source.
+    const maySwitch = isRescoped && hasScope(scope);
+    const scopes = new Map<string, Scope>([
+      ...(selection.added ?? []).map((name) => [name, {}] as const),
+      ...(selection.names ?? []).map((name) => [name, scope] as const),
+      ...chosen,
+    ]);
+    await forEachAtOnce(scopes, ([name, within]) =>
+      this.#takeNamed(name, within, maySwitch || hasScope(chosen.get(name) ?? {})),
+    );
+
+    if (!selection.names)
+      await forEachAtOnce(this.#open(this.listed.keys()), (name) =>
+        this.#take(name, scope, this.listed.get(name), maySwitch),
+      );
+    await this.#followLinks();
+
+    // A locked skill that the list lacks may be refused, denied, or too new for this replica.
+    const isNarrowed = selection.names !== undefined && (isRescoped || !this.#coversLockedNames());
+    if (isNarrowed) return;
+    await forEachAtOnce(this.#open(this.#locked.keys()), async (name) => {
+      if (this.listed.has(name)) return;
+      const source = scope.source ?? this.#locked.get(name)!.source;
+      const answer = await this.#askLockedSource(name, name, isRescoped ? scope : { ...scope, source });
+      if (!(answer instanceof CatalogError)) {
+        if (!selection.names && !this.#isRenamed(name, answer)) this.#accept(name, offerOf(answer));
+      } else if (isUnservable(answer)) {
+        await this.#fail(name, answer);
+      }
+    });
+    // What a skill that cannot be had links to is not known, so all that may be stays.
+    if (selection.names && (this.#isAnyKept || this.wanted.failures.size > 0)) {
+      const others = this.#open(this.#locked.keys()).filter((name) => this.listed.has(name));
+      await forEachAtOnce(others, (name) => this.#take(name, scope, this.listed.get(name), false));
+    }
+  }
+
+  #open(names: Iterable<string>): string[] {
+    return [...names].filter((name) => !this.wanted.skills.has(name) && !this.wanted.failures.has(name));
+  }
+
+  #coversLockedNames(): boolean {
+    const names = namesIn(this.wanted.selection);
+    return (
+      this.lock?.selection.names !== undefined && namesIn(this.lock.selection).every((name) => names.includes(name))
+    );
+  }
+
+  /** A name that a skill has lost may still lead to it. */
+  #isRenamed(name: string, { name: now, source, path }: Activation): boolean {
+    return now !== name && [...this.listed.values()].some((entry) => entry.source === source && entry.path === path);
+  }
+
+  async #takeNamed(written: string, scope: Scope, maySwitch: boolean): Promise<void> {
+    const found = await this.remote.find(written, scope).catch(asResult);
+    const isFailure = found instanceof CatalogError;
+    const spellings = [written, written.replace(':', '-'), written.slice(written.indexOf(':') + 1)];
+    const name = isFailure ? (spellings.find((each) => this.#locked.has(each)) ?? written) : found.name;
+    this.wanted.named.add(name);
+    if (isFailure && (!this.#locked.has(name) || (maySwitch && found.code === 'skill_not_found')))
+      return void this.wanted.failures.set(name, found);
+    await this.#take(name, scope, isFailure ? undefined : offerOf(found), maySwitch, written);
+    this.#linking.push([name, scope]);
+  }
+
+  async #followLinks(): Promise<void> {
+    this.#linking.sort(([a], [b]) => (a < b ? -1 : 1));
+    for (const [name, scope] of this.#linking) {
+      const from = this.wanted.skills.get(name);
+      for (const linked of from?.linkedSkills ?? []) {
+        const taken = this.wanted.skills.get(linked)?.source;
+        if (taken !== undefined && taken !== from!.source)
+          this.wanted.warnings.push(`${name} links to ${linked} of ${from!.source}, but ${taken} has that name here.`);
+        if (taken !== undefined || this.wanted.failures.has(linked)) continue;
+        const found = await findLinked((...args) => this.remote.find(...args), linked, from!, scope).catch(asResult);
+        this.wanted.linkedFrom.set(linked, name);
+        if (found instanceof CatalogError) await this.#fail(linked, found);
+        else await this.#take(linked, scope, offerOf(found), true);
+        this.#linking.push([linked, scope]);
+      }
+    }
+  }
+
+  /** Settles one name, for which the catalog may have made an offer. */
+  async #take(name: string, scope: Scope, offer: Offer | undefined, maySwitch: boolean, written = name): Promise<void> {
+    const locked = this.#locked.get(name);
+    const isOfOtherSource = offer !== undefined && offer.source !== locked?.source;
+    if (!locked || (offer && isSameVersion(locked, offer)) || (isOfOtherSource && maySwitch))
+      return this.#accept(name, offer!);
+
+    // A collection knows only the skill that it chose for a name.
+    const collection = isOfOtherSource ? undefined : scope.collection;
+    const answer = await this.#askLockedSource(name, written, { collection, source: locked.source });
+    const isGone = hasCode(answer, 'skill_not_found') || hasCode(answer, 'source_not_found');
+    if (isOfOtherSource && isGone) return this.#accept(name, offer);
+    if (isOfOtherSource) {
+      const howToSwitch = `To switch, pull with: --add ${name} --source ${offer.source}`;
+      this.wanted.warnings.push(
+        `Kept ${name} from ${locked.source}, though ${offer.source} has that name. ${howToSwitch}`,
+      );
+    }
+    if (answer instanceof CatalogError) {
+      if (isGone && offer) this.isListStale = true;
+      if (!isGone || this.wanted.named.has(name)) await this.#fail(name, answer);
+    } else {
+      if (!isOfOtherSource && offer && !isSameVersion(offer, answer)) this.isListStale = true;
+      this.#accept(name, offer && isSameVersion(offer, answer) ? offer : offerOf(answer));
+    }
+  }
+
+  #askLockedSource(name: string, written: string, scope: Scope): Promise<Activation | CatalogError> {
+    return this.remote.find(written, scope, this.#locked.get(name)!.revision).catch(asResult);
+  }
+
+  #accept(name: string, offer: Offer): void {
+    if (!isSameVersion(this.wanted.skills.get(name) ?? offer, offer)) throw collision(name);
+    this.wanted.skills.set(name, offer);
+  }
+
+  /** Where only today's version is refused or denied, which someone will mend, the locked one stays. */
+  async #fail(name: string, error: CatalogError): Promise<void> {
+    const locked = this.#locked.get(name);
+    const pinned = locked && (await this.remote.manifest(name, locked).catch(asResult));
+    if (hasCode(pinned, 'skill_denied')) return void this.wanted.failures.set(name, pinned);
+    if (!locked || !isUnservable(error)) return void this.wanted.failures.set(name, error);
+    this.#isAnyKept = true;
+    this.wanted.warnings.push(`Kept ${name} as it is locked. ${messageOf(error.cause)}`);
+    this.#accept(name, locked);
+  }
+}
+
+/** The selection with more names, which may lie outside its collection or source. */
+function widened(selection: Selection, { names = [], ...scope }: Selection, listed: Listed): Selection {
+  const isInside = (name: string) => (selection.names && !hasScope(selection)) || listed.has(name);
+  const outside = names.filter((name) => !isInside(name) && (hasScope(selection) || hasScope(scope)));
+  const added = sortedNames([...(selection.added ?? []), ...outside]);
+  return {
+    ...selection,
+    names: selection.names && sortedNames([...selection.names, ...names.filter(isInside)]),
+    added: added.length > 0 ? added : undefined,
+  };
+}
+
+/** The same list and the same lock give the same fingerprint. */
+export function fingerprintOf(listDigest: string | undefined, { selection, skills }: Lock): string | undefined {
+  const versions = sortedNames(skills.keys()).map((name) => [
+    name,
+    skills.get(name)!.source,
+    skills.get(name)!.revision,
+  ]);
+  return listDigest && hash('sha256', JSON.stringify([listDigest, namesIn(selection), scopeOf(selection), versions]));
+}
+
+export interface Question {
+  lock: Lock | undefined;
+  selection: Selection;
+  /** Names to select as well, and where to look for them. */
+  addition?: Selection;
+  /** That of the last pull. */
+  fingerprint?: string;
+}
+
+async function resolveOnce(remote: Remote, { lock, selection, addition, fingerprint }: Question) {
+  const { skills: entries, missingSources } = await remote.list(scopeOf(selection));
+  const needed = [selection.source, ...[...(lock?.skills.values() ?? [])].map(({ source }) => source)];
+  const late = needed.find((source) => source !== undefined && missingSources.has(source));
+  if (late !== undefined)
+    throw new Error(`The server has not loaded the source "${late}", so its skills would be lost. Try again later.`);
+  const listed = byName(entries);
+  const listDigest = hash('sha256', JSON.stringify([...listed]));
+
+  // Each name would cost a request, for its links.
+  if (lock && selection.names && !addition && fingerprint === fingerprintOf(listDigest, { ...lock, selection })) {
+    const skills = new Map([...listed].filter(([name]) => lock.skills.has(name)));
+    return { wanted: { ...emptyWanted(selection), skills, listDigest }, isListStale: false };
+  }
+
+  const resolver = new Resolver(remote, listed, lock, addition ? widened(selection, addition, listed) : selection);
+  const isChosen = addition && (hasScope(addition) || !hasScope(selection));
+  await resolver.run(new Map(isChosen ? addition.names?.map((name) => [name, scopeOf(addition)]) : []));
+  const { wanted, isListStale } = resolver;
+  for (const { name } of selection.names ? [] : entries)
+    if (!listed.has(name) && !wanted.skills.has(name) && !wanted.failures.has(name))
+      wanted.warnings.push(`Left out ${name}, which the catalog lists but cannot serve. Its /diagnostics say why.`);
+  const isAsListed = [...wanted.skills].every(([name, offer]) => isSameVersion(listed.get(name), offer));
+  return { wanted: isAsListed && wanted.failures.size === 0 ? { ...wanted, listDigest } : wanted, isListStale };
+}
+
+/** What a selection comes to today. */
+export async function resolveSelection(remote: Remote, question: Question): Promise<Wanted> {
+  const first = await resolveOnce(remote, question);
+  const { wanted } = first.isListStale ? await resolveOnce(remote, question) : first;
+
+  // A name that was typed just now and leads nowhere is not recorded, and costs no skill that is selected already.
+  const { lock, selection, addition } = question;
+  const asked = addition ?? selection;
+  const isMistaken = (name: string) =>
+    wanted.failures.has(name) && !lock?.skills.has(name) && !namesIn(lock?.selection).includes(name);
+  const mistaken = new Map(asked.names?.filter(isMistaken).map((name) => [name, wanted.failures.get(name)!]));
+  if (mistaken.size === 0) return wanted;
+  const rest = { ...scopeOf(asked), names: asked.names!.filter((name) => !mistaken.has(name)) };
+  if (rest.names.length === 0) throw [...mistaken.values()][0]!;
+  const again = await resolveSelection(
+    remote,
+    lock ? { lock, selection: lock.selection, addition: rest } : { lock, selection: rest },
+  );
+  return { ...again, failures: new Map([...again.failures, ...mistaken]) };
+}
+
+/** The locked versions, less those that the catalog says are denied. If it cannot be asked, none is. */
+export async function resolveLock(remote: Remote, lock: Lock): Promise<Wanted> {
+  const wanted = { ...emptyWanted(lock.selection), skills: new Map<string, Offer>(lock.skills) };
+  try {
+    await remote.ping();
+    const listed = byName((await remote.list({})).skills);
+    await forEachAtOnce(lock.skills, async ([name, locked]) => {
+      const entry = listed.get(name);
+      const answer =
+        entry && isSameVersion(entry, locked) ? entry : await remote.manifest(name, locked).catch(asResult);
+      if (hasCode(answer, 'skill_denied')) {
+        wanted.skills.delete(name);
+        wanted.failures.set(name, answer);
+      } else if (!(answer instanceof CatalogError)) {
+        wanted.skills.set(name, { ...locked, path: locked.path ?? answer.path });
+      }
+    });
+  } catch (error) {
+    if (error instanceof Error && error.name === 'AbortError') throw error;
+    wanted.warnings.push(`Could not ask whether a locked skill is denied. ${messageOf(error)}`);
+  }
+  return wanted;
+}
