@@ -5,7 +5,7 @@ metadata:
 spec:
   scaleTargetRef:
     apiVersion: apps/v1
-    kind: Deployment
+    kind: StatefulSet
     name: skill-catalog
   minReplicas: 3
   maxReplicas: 10

@@ -2,7 +2,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 
 resources:
-  - deployment.yaml
+  - stateful-set.yaml
   - service.yaml
   - disruption-budget.yaml
   - autoscaler.yaml

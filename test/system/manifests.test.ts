@@ -6,6 +6,7 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
+  rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
@@ -24,7 +25,7 @@ function render(edit = (config: string) => config) {
   writeFileSync(join(folder, 'config.yaml'), edit(readFileSync(join(folder, 'config.yaml'), 'utf8')));
   const documents = parseAllDocuments(execFileSync('kustomize', ['build', folder], { encoding: 'utf8' }));
   const objects = Object.fromEntries(documents.map((document) => [document.get('kind'), document.toJS()]));
-  const pod = objects.Deployment.spec.template;
+  const pod = objects.StatefulSet.spec.template;
   return { ...objects, pod, container: pod.spec.containers[0] };
 }
 
@@ -42,12 +43,13 @@ function project(volume: string, files: Record<string, string>) {
  * Does a kubelet's part: a folder for each volume, and the container's arguments. Git is told to find the
  * config's remote on loopback, where it asks for the token that the Secret would hold.
  */
-async function runPod({ ConfigMap, pod, container }) {
+async function runPod({ ConfigMap, StatefulSet, pod, container }) {
   const folders = container.volumeMounts.map(({ name, mountPath }) => {
-    const { configMap } = pod.spec.volumes.find((volume) => volume.name === name);
+    const isClaimed = StatefulSet.spec.volumeClaimTemplates.some(({ metadata }) => metadata.name === name);
+    const { configMap } = isClaimed ? {} : pod.spec.volumes.find((volume) => volume.name === name);
     const folder = tempFolder();
     if (configMap?.name === ConfigMap.metadata.name) project(folder, ConfigMap.data);
-    return { name, mountPath, folder };
+    return { name, mountPath, folder, isClaimed };
   });
   const [command, ...args] = container.args.map((arg) =>
     folders.reduce((text, { mountPath, folder }) => text.replace(mountPath, folder), arg),
@@ -63,16 +65,30 @@ async function runPod({ ConfigMap, pod, container }) {
     GIT_CONFIG_VALUE_0: sources[0].git,
   };
   const volumes = Object.fromEntries(folders.map(({ name, folder }) => [name, folder]));
-  return { ...(await startProgram(args, { env })), cache: volumes.cache, config: volumes.config };
+  const first = await startProgram(args, { env });
+  /** A new pod in this one's place, with only its claimed volumes, while the repository is out of reach. */
+  const replaceInOutage = async () => {
+    first.child.kill();
+    await first.exited;
+    for (const { name, folder, isClaimed } of folders)
+      if (name !== 'config' && !isClaimed) rmSync(folder, { recursive: true });
+    return startProgram(args, { env: { ...env, [sources[0].tokenEnv]: 'reader:expired' } });
+  };
+  return { ...first, cache: volumes.cache, config: volumes.config, replaceInOutage };
 }
 
 test('the service, the disruption budget and the autoscaler all reach the same several pods', () => {
-  const { Deployment, Service, PodDisruptionBudget, HorizontalPodAutoscaler, pod, container } = render();
+  const { StatefulSet, Service, PodDisruptionBudget, HorizontalPodAutoscaler, pod, container } = render();
   expect(Object.keys(pod.metadata.labels)).not.toEqual([]);
   expect(Service.spec.selector).toEqual(pod.metadata.labels);
   expect(PodDisruptionBudget.spec.selector.matchLabels).toEqual(pod.metadata.labels);
   expect(Service.spec.ports[0].targetPort).toBe(container.ports[0].name);
-  expect(HorizontalPodAutoscaler.spec.scaleTargetRef.name).toBe(Deployment.metadata.name);
+  expect(HorizontalPodAutoscaler.spec.scaleTargetRef).toMatchObject({
+    kind: StatefulSet.kind,
+    name: StatefulSet.metadata.name,
+  });
+  expect(StatefulSet.spec.selector.matchLabels).toEqual(pod.metadata.labels);
+  expect(Service.spec.sessionAffinity).toBe('ClientIP');
   expect(HorizontalPodAutoscaler.spec.minReplicas - PodDisruptionBudget.spec.maxUnavailable).toBeGreaterThan(1);
   expect(container.resources.requests).toHaveProperty(HorizontalPodAutoscaler.spec.metrics[0].resource.name);
 });
@@ -122,4 +138,9 @@ test('with an operator’s key pasted in, it serves the repository and its metri
   const headers = { authorization: `Bearer ${key}` };
   expect((await send(url, '/skills/refunds', { headers })).status).toBe(200);
   expect((await send(url, '/metrics', { headers })).text).toContain('{source="platform",skill="refunds"} 1');
+});
+
+test('a pod that is replaced while git refuses it gets ready from its volume', async () => {
+  const { url } = await (await runPod(render())).replaceInOutage();
+  await expect.poll(async () => (await send(url, '/readyz')).status).toBe(200);
 });

@@ -1,12 +1,13 @@
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { stringify } from 'yaml';
 import { sha256, skillText, tempFolder } from '../support/files.js';
 import { makeRepository, serveRepository } from '../support/git.js';
 import { startProgram } from '../support/program.js';
 import { freePort } from '../support/ports.js';
-import { startNginx } from './nginx.js';
+import { startNginx } from '../support/nginx.js';
+import { CATALOG, clone } from '../protocols/git-client.js';
 
 const AGENTS = 4;
 const headers = { authorization: 'Bearer agent-key' };
@@ -18,11 +19,11 @@ const version = (number: number) => ({
   ...Object.fromEntries(FILES.map((path) => [`refunds/${path}`, `${path} of version ${number}`])),
 });
 
-/** Two replicas behind nginx. The second never polls, so it learns of a commit only from a pin of the first. */
+/** Three replicas behind nginx. Only the first polls, so the others learn of a commit only from its pins. */
 async function startFleet() {
   const repository = makeRepository(version(0));
   const remote = await serveRepository(repository);
-  const ports = [await freePort(), await freePort(), await freePort()];
+  const ports = [await freePort(), await freePort(), await freePort(), await freePort()];
   const baseUrl = `http://127.0.0.1:${ports[0]}/catalog`;
   const config = stringify({
     sources: [{ id: 'support', git: remote.url }],
@@ -33,11 +34,12 @@ async function startFleet() {
     },
   });
   const file = join(tempFolder({ 'config.yaml': config }), 'config.yaml');
-  // Each start has an empty cache, as a new pod does.
+  // Each start has an empty cache, as the first on a new volume does.
   const start = (index: number) =>
-    startProgram(['--config', file, '--port', `${ports[index + 1]}`, '--poll', ['0.2', '0'][index]]);
-  const replicas = await Promise.all([start(0), start(1)]);
-  await startNginx(ports);
+    startProgram(['--config', file, '--port', `${ports[index + 1]}`, '--poll', index === 0 ? '0.2' : '0']);
+  const replicas = await Promise.all([0, 1, 2].map(start));
+  onTestFinished((await startNginx(tempFolder(), ports)).stop);
+  await expect.poll(async () => (await fetch(`${baseUrl}/readyz`)).status).toBe(200);
   return { repository, baseUrl, replicas, start };
 }
 
@@ -92,11 +94,11 @@ test('no read fails and none mixes versions while commits land, a replica is kil
     await workOn(...replicas);
 
     replicas[1].child.kill('SIGKILL');
-    await workOn(replicas[0]);
+    await workOn(replicas[0], replicas[2]);
     replicas[1] = await start(1);
     await workOn(...replicas);
 
-    for (const index of [0, 1]) {
+    for (const index of [0, 1, 2]) {
       replicas[index].child.kill('SIGTERM');
       expect(await replicas[index].exited).toBe(0);
       replicas[index] = await start(index);
@@ -108,7 +110,7 @@ test('no read fails and none mixes versions while commits land, a replica is kil
   }
 
   expect(failures).toEqual([]);
-  // Neither process that is left was running when the first of these pins were handed out.
+  // No process that is left was running when the first of these pins were handed out.
   for (const activation of activations.values()) await readFilesOf(activation);
 });
 
@@ -119,4 +121,16 @@ test('the longest query and an oversized body reach the service through the prox
   expect(await (await fetch(`${baseUrl}/search`, { method: 'POST', headers, body })).json()).toMatchObject({
     code: 'too_large',
   });
+});
+
+test('a caller’s git requests stay on one replica, and move to another when it is gone', async () => {
+  const { baseUrl, replicas } = await startFleet();
+  const serving = (part: string) => replicas.filter(({ logs }) => logs().some(({ route }) => route?.includes(part)));
+  for (const version of [0, 2, 0, 2]) await clone(baseUrl + CATALOG, { version, key: 'agent-key' });
+  for (let request = 0; request < 6; request++) await fetchOk(`${baseUrl}/collections`);
+  await expect.poll(() => serving('/collections').length).toBe(3);
+  expect(serving('/git/').length).toBe(1);
+
+  serving('/git/')[0].child.kill('SIGKILL');
+  expect((await clone(baseUrl + CATALOG, { key: 'agent-key' })).skills()).toEqual(['refunds']);
 });

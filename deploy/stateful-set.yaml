@@ -1,13 +1,20 @@
 apiVersion: apps/v1
-kind: Deployment
+kind: StatefulSet
 metadata:
   name: skill-catalog
 spec:
   # The autoscaler sets the replicas. A number here would reset them at every apply.
-  strategy:
-    rollingUpdate:
-      maxUnavailable: 0
-      maxSurge: 1
+  serviceName: skill-catalog
+  # No replica needs another, so none waits for another to be ready.
+  podManagementPolicy: Parallel
+  # Each replica keeps its cache, and so starts again even while a repository is gone or its host is down.
+  volumeClaimTemplates:
+    - metadata:
+        name: cache
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: { storage: 10Gi }
   template:
     spec:
       automountServiceAccountToken: false
@@ -19,6 +26,7 @@ spec:
         runAsUser: 1000
         runAsGroup: 1000
         fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile:
           type: RuntimeDefault
       topologySpreadConstraints:
@@ -74,6 +82,3 @@ spec:
         - name: config
           configMap:
             name: skill-catalog
-        - name: cache
-          emptyDir:
-            sizeLimit: 10Gi
