@@ -1,15 +1,14 @@
 import { parse } from 'yaml';
 import { totalBytes } from '../catalog/archive.js';
+import type { ServedEntry } from '../catalog/entry.js';
 import type { SkillHandle } from '../catalog/handle.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { paced } from '../runtime/pace.js';
 import { quoted } from '../skill/finding.js';
-import type { ServedSkill } from '../skill/inspect.js';
 import { MIB } from '../skill/limits.js';
-import type { LoadedSkill } from '../skill/load.js';
 import { isInternal, isInvocable } from '../skill/marks.js';
-import { skillFileOf } from './content.js';
-import { obstacleToGit } from './git/obstacles.js';
+import { ancestorsOf } from '../skill/tree.js';
+import { foldCase, ineligibleForGit } from './git/eligibility.js';
 
 const INSTALLER_LIMITS = { files: 1000, bytes: 50 * MIB };
 // The installer finds frontmatter by this rule, and silently skips a skill in which it finds none.
@@ -21,13 +20,16 @@ const DRIVE_LETTER = /^[a-z]:/i;
 const UNFIT_FOR_V1 = /[^ -~]|[\\?#[\]%]|\.\.| $/;
 
 /** Why a protocol cannot carry a skill, and what its author can do about it. */
-export interface Obstacle {
+export interface Ineligible {
   reason: string;
 }
 
-const INTERNAL: Obstacle = { reason: 'Its metadata marks it as internal.' };
+const INTERNAL: Ineligible = { reason: 'Its metadata marks it as internal.' };
 
-function sizeObstacle(skill: LoadedSkill, { files, bytes }: { files: number; bytes: number }): Obstacle | undefined {
+function ineligibleBySize(
+  skill: SkillHandle,
+  { files, bytes }: { files: number; bytes: number },
+): Ineligible | undefined {
   if (skill.files.size > files)
     return { reason: `It has ${skill.files.size} files, and clients take ${files}. Merge or remove some.` };
   const size = totalBytes(skill);
@@ -46,7 +48,7 @@ function hasTextFields(yaml: string): boolean {
 }
 
 /** Whether discovery's reading of the frontmatter shows that any YAML parser finds a name and a description in it. */
-function isPlainlyText({ header: { frontmatter }, diagnostics }: ServedSkill): boolean {
+function isPlainlyText({ header: { frontmatter }, version: { diagnostics } }: ServedEntry): boolean {
   return (
     [frontmatter.name, frontmatter.description].every(
       (text) => typeof text === 'string' && !MAY_NOT_BE_TEXT.test(text),
@@ -55,8 +57,8 @@ function isPlainlyText({ header: { frontmatter }, diagnostics }: ServedSkill): b
 }
 
 /** The installer names a skill's folder after its entry, so a SKILL.md may give another name, but must give one. */
-export async function obstacleToV2(skill: SkillHandle): Promise<Obstacle | undefined> {
-  const tooLarge = sizeObstacle(skill, INSTALLER_LIMITS);
+export async function ineligibleForV2(skill: SkillHandle): Promise<Ineligible | undefined> {
+  const tooLarge = ineligibleBySize(skill, INSTALLER_LIMITS);
   if (tooLarge) return tooLarge;
   const drive = [...skill.files.keys()].find((path) => DRIVE_LETTER.test(path));
   if (drive) return { reason: `Installers take the path ${quoted(drive)} for one on a Windows drive. Rename it.` };
@@ -64,7 +66,7 @@ export async function obstacleToV2(skill: SkillHandle): Promise<Obstacle | undef
   const { name, header } = skill.found;
   if ((header.frontmatter.name ?? null) === null)
     return { reason: `Installers skip a SKILL.md with no name. Add "name: ${name}".` };
-  const [, yaml, afterFence] = INSTALLER_FRONTMATTER.exec((await skill.bytes(skillFileOf(skill))).toString()) ?? [];
+  const [, yaml, afterFence] = INSTALLER_FRONTMATTER.exec((await skill.bytes(skill.file(SKILL_FILE))).toString()) ?? [];
   if (yaml === undefined)
     return { reason: 'Installers need the first line of SKILL.md to be exactly "---". Remove the white space.' };
   // Parsing again would cost more than all the rest of an entry.
@@ -74,19 +76,19 @@ export async function obstacleToV2(skill: SkillHandle): Promise<Obstacle | undef
   };
 }
 
-function obstacleOfName({ name, ownName, header }: ServedSkill, consequence: string): Obstacle | undefined {
+function ineligibleByName({ name, ownName, header }: ServedEntry, consequence: string): Ineligible | undefined {
   if (header.frontmatter.name === name) return undefined;
   const cure =
     ownName === undefined ? `Write "name: ${name}".` : `Rename it, since another skill is called "${ownName}" too.`;
   return { reason: `It is served as "${name}", but its SKILL.md does not give that name. ${consequence} ${cure}` };
 }
 
-export function nameObstacleToV1(skill: ServedSkill): Obstacle | undefined {
-  return obstacleOfName(skill, 'OpenCode goes by the name in SKILL.md, and keeps one skill of each name.');
+export function ineligibleForV1ByName(skill: ServedEntry): Ineligible | undefined {
+  return ineligibleByName(skill, 'OpenCode goes by the name in SKILL.md, and keeps one skill of each name.');
 }
 
 /** Hosts get the frontmatter, so they can honour the one mark that they know. They would offer any other to a model. */
-export function markObstacleToMcp(skill: ServedSkill): Obstacle | undefined {
+export function ineligibleForMcpByMark(skill: ServedEntry): Ineligible | undefined {
   if (isInternal(skill)) return INTERNAL;
   if (isInvocable(skill) || skill.header.frontmatter['disable-model-invocation'] === true) return undefined;
   return {
@@ -94,7 +96,7 @@ export function markObstacleToMcp(skill: ServedSkill): Obstacle | undefined {
   };
 }
 
-export function pathObstacleToV1({ files }: LoadedSkill): Obstacle | undefined {
+export function ineligibleForV1ByPath({ files }: SkillHandle): Ineligible | undefined {
   const path = [...files.keys()].find((each) => UNFIT_FOR_V1.test(each));
   if (path === undefined) return undefined;
   return {
@@ -105,13 +107,13 @@ export function pathObstacleToV1({ files }: LoadedSkill): Obstacle | undefined {
 /** MCP hosts parse SKILL.md again and compare, so the frontmatter has to come from the SDK's parser and not from ours. */
 export async function frontmatterForMcp(
   skill: SkillHandle,
-): Promise<Obstacle | { frontmatter: { name: string; description: string } }> {
+): Promise<Ineligible | { frontmatter: { name: string; description: string } }> {
   const { SKILL_LIMITS, SkillCatalogError, skillEntry } = await import('@modelcontextprotocol/server/ext/skills');
-  const obstacle =
-    sizeObstacle(skill, SKILL_LIMITS) ??
-    obstacleOfName(skill.found, 'MCP hosts refuse a skill whose URI and frontmatter differ.');
-  if (obstacle) return obstacle;
-  const bytes = await skill.bytes(skillFileOf(skill));
+  const ineligible =
+    ineligibleBySize(skill, SKILL_LIMITS) ??
+    ineligibleByName(skill.found, 'MCP hosts refuse a skill whose URI and frontmatter differ.');
+  if (ineligible) return ineligible;
+  const bytes = await skill.bytes(skill.file(SKILL_FILE));
   try {
     const { frontmatter } = await paced(() => skillEntry(skill.found.name, { [SKILL_FILE]: bytes }));
     // Its strings are slices of the file's text, all of which would stay in memory with them.
@@ -126,12 +128,47 @@ export async function frontmatterForMcp(
 export async function ineligibilities(skill: SkillHandle): Promise<{ protocol: string; reason: string }[]> {
   const internal = isInternal(skill.found) ? INTERNAL : undefined;
   const verdicts = {
-    'well-known v0.2': internal ?? (await obstacleToV2(skill)),
-    'well-known v0.1': internal ?? nameObstacleToV1(skill.found) ?? pathObstacleToV1(skill),
-    MCP: markObstacleToMcp(skill.found) ?? (await frontmatterForMcp(skill)),
-    git: await obstacleToGit(skill),
+    'well-known v0.2': internal ?? (await ineligibleForV2(skill)),
+    'well-known v0.1': internal ?? ineligibleForV1ByName(skill.found) ?? ineligibleForV1ByPath(skill),
+    MCP: ineligibleForMcpByMark(skill.found) ?? (await frontmatterForMcp(skill)),
+    git: await ineligibleForGit(skill),
   };
   return Object.entries(verdicts).flatMap(([protocol, verdict]) =>
     verdict && 'reason' in verdict ? { protocol, reason: verdict.reason } : [],
   );
 }
+
+/** Two paths, of files or folders, that macOS and Windows take for one where that costs a file. */
+function samePaths({ files }: SkillHandle): [string, string] | undefined {
+  const folded = new Map<string, string>();
+  for (const path of files.keys()) for (const folder of ancestorsOf(path)) folded.set(foldCase(folder), folder);
+  for (const path of files.keys()) {
+    const other = folded.get(foldCase(path));
+    if (other !== undefined) return [other, path];
+    folded.set(foldCase(path), path);
+  }
+  return undefined;
+}
+
+/** Which clients drop this skill, or a file of it, though it is listed for them. Each is a whole message, with the cure. */
+export async function droppedBy(skill: SkillHandle): Promise<string[]> {
+  const messages: string[] = [];
+  const text = (await skill.bytes(skill.file(SKILL_FILE))).toString();
+  if (text.startsWith('\uFEFF'))
+    messages.push(
+      'Codex, and the skills installer when it installs from git, drop this skill, because SKILL.md starts with a byte order mark. Save it as UTF-8 without BOM.',
+    );
+  else if (!text.startsWith('---'))
+    messages.push(
+      'Codex, Copilot CLI, Gemini CLI and the skills installer drop this skill, because SKILL.md does not start with "---". Remove the white space before it.',
+    );
+  const paths = samePaths(skill);
+  if (paths)
+    messages.push(
+      `${paths.map(quoted).join(' and ')} differ only in case or Unicode form. On macOS and Windows, pull and the client's download refuse this skill, and editors and installers keep only one of the two. Rename one.`,
+    );
+  return messages;
+}
+
+/** @deprecated */
+export { ineligibleForMcpByMark as markObstacleToMcp, ineligibleForV2 as obstacleToV2, type Ineligible as Obstacle };

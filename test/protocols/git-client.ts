@@ -57,18 +57,20 @@ export function postToGit(url: string, repository: string, version: number, body
   });
 }
 
-/** A `git` for the service that notes each upload-pack, runs `before` (shell), and then is the real one. */
-export function watchedGit(before = '') {
+/** A `git` for the service that notes each run, runs `before` (shell) if that is `command`, and then is the real one. */
+export function watchedGit(before = ':', command = 'upload-pack') {
   const real = execFileSync('sh', ['-c', 'command -v git'], { encoding: 'utf8' }).trim();
   const folder = tempFolder({
     runs: '',
-    git: `#!/bin/sh\nHERE=$(dirname "$0")\nif [ "$2" = upload-pack ]; then\necho run >> "$HERE/runs"\n${before}\nfi\nexec ${real} "$@"\n`,
+    git: `#!/bin/sh\nHERE=$(dirname "$0")\necho "$2" >> "$HERE/runs"\nif [ "$2" = ${command} ]; then\n${before}\nfi\nexec ${real} "$@"\n`,
   });
   chmodSync(join(folder, 'git'), 0o755);
+  const commands = () => readFileSync(join(folder, 'runs'), 'utf8').split('\n').slice(0, -1);
   return {
     folder,
+    commands,
     environment: { PATH: folder + delimiter + process.env.PATH },
-    runs: () => readFileSync(join(folder, 'runs'), 'utf8').split('\n').length - 1,
+    runs: () => commands().filter((each) => each === command).length,
   };
 }
 

@@ -46,9 +46,10 @@ function readerOfRepository(request: FastifyRequest, route: ScopeRoute): Reader 
   request.audit.scoped(scope);
   const reader = readerFor(request, scope);
   try {
-    const { shelves } = reader.viewEvenIfEmpty();
+    reader.requireComplete();
+    const { sources, missingSources } = reader.viewEvenIfEmpty();
     // An empty plugin would make editors drop skills that are only late.
-    if (shelves.length > 0 && shelves.every(({ index }) => !index))
+    if (sources.length > 0 && missingSources.length === sources.length)
       throw new CatalogError('unavailable', 'The sources of this repository have not loaded yet. Try again.');
     return reader;
   } catch (error) {
@@ -126,12 +127,12 @@ function addRepository(app: App, route: ScopeRoute, repositories: () => Promise<
   app.post(`${base}/git-receive-pack`, { onRequest: () => Promise.reject(readOnly()) }, () => undefined);
 }
 
-export async function gitRoutes(app: App, { catalog, environment }: Services): Promise<void> {
-  const cacheDir = cacheDirOf(catalog.generation.settings);
+export async function gitRoutes(app: App, { catalog, environment, log }: Services): Promise<void> {
+  const cacheDir = cacheDirOf(catalog.snapshot.settings);
   let loading: Promise<Repositories> | undefined;
   const repositories = () =>
     (loading ??= import('../../protocols/git/repositories.js').then(
-      ({ Repositories }) => new Repositories(cacheDir, environment),
+      ({ Repositories }) => new Repositories(cacheDir, { environment, log }),
     ));
 
   app.setErrorHandler(sendFailure);

@@ -4,7 +4,6 @@ import { constants, createGzip } from 'node:zlib';
 import type { FastifyContextConfig, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { checkPath } from '../../catalog/handle.js';
-import { untilSettled } from '../../catalog/recovery.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import { scopeOf, type Scope } from '../../contract/scope.js';
 import { CatalogError } from '../../contract/errors.js';
@@ -37,8 +36,8 @@ const INDEXES = [
 ] as const;
 
 const JSON_TYPE = 'application/json; charset=utf-8';
-// A larger index would push the other prepared answers out of their cache.
-const LARGEST_PREPARED = 2 * MIB;
+// A larger index would push the other answers out of the response cache.
+const MAX_CACHED_BYTES = 2 * MIB;
 
 const HEADERS = { ETag: 'Depends only on the content.' };
 const fileParams = {
@@ -99,7 +98,7 @@ function addIndex(app: App, services: Services, scope: ScopeRoute, index: (typeo
         ? indexOfView(index.version, reader, request.generation.settings)
         : indexOfSkill(index.version, name, reader));
       const { digest, size } = listing;
-      if (size > LARGEST_PREPARED) return streamIndex(request, reply, listing);
+      if (size > MAX_CACHED_BYTES) return streamIndex(request, reply, listing);
       return services.responder.sendCached(request, reply, `index ${digest}`, async () => ({
         type: JSON_TYPE,
         body: await buffer(listing.chunks()),
@@ -138,8 +137,7 @@ function addFiles(app: App, services: Services, scope: ScopeRoute): void {
       if (name !== undefined && name !== skill && reader.view().find(name)?.skill.name !== skill)
         throw new CatalogError('skill_not_found', `Only the skill "${name}" is served here.`);
       checkPath(path);
-      return untilSettled(async () => {
-        const opened = await reader.open(name ?? skill);
+      return reader.withSkill(name ?? skill, {}, async (opened) => {
         audit.served(opened);
         if (path === SKILL_FILE) audit.download = { kind: 'index', skills: [opened.found] };
         await services.responder.sendFile(request, reply, opened, opened.file(path), false);

@@ -3,16 +3,17 @@ import { sha256 } from '../../skill/digest.js';
 import { editorNamesOf } from './names.js';
 
 const VERSION_DIGITS = 12;
+const AGENT_PLUGINS_SCHEMA = 'https://agent-plugins.org/schemas/1.0.0/plugin.schema.json';
 
 const json = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** The files beside `skills/`, which make the tree a plugin for each editor. */
 export function manifestsOf(
   scope: Scope,
-  skills: readonly { found: SkillRef; revision: string }[],
+  skills: readonly (SkillRef & { revision: string; hasInnerSkill: boolean })[],
 ): Record<string, string> {
   const { marketplace, plugin } = editorNamesOf(scope);
-  const rows = skills.map(({ found: { name, source }, revision }) => JSON.stringify({ name, source, revision }));
+  const rows = skills.map(({ name, source, revision }) => JSON.stringify({ name, source, revision }));
   const revisions = `{"skills":[\n${rows.join(',\n')}\n]}\n`;
   return {
     '.claude-plugin/marketplace.json': json({
@@ -26,5 +27,9 @@ export function manifestsOf(
     '.gitattributes': '* -text\n',
     'gemini-extension.json': json({ name: plugin, version: `1.0.0+${sha256(revisions).slice(0, VERSION_DIGITS)}` }),
     'revisions.json': revisions,
+    // Without this Codex searches inside skills for more, and loads a sample as a skill.
+    ...(skills.some(({ hasInnerSkill }) => hasInnerSkill) && {
+      'plugin.json': json({ $schema: AGENT_PLUGINS_SCHEMA, name: plugin }),
+    }),
   };
 }

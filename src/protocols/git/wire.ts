@@ -67,10 +67,6 @@ export class UploadRequest {
     return this.version === 2 && this.#lines.includes('command=ls-refs');
   }
 
-  get isShallow(): boolean {
-    return this.#lines.some((line) => /^(?:shallow |deepen)/.test(line));
-  }
-
   get wants(): string[] {
     return this.#ids('want ');
   }
@@ -96,4 +92,10 @@ export class UploadRequest {
   #ids(prefix: string): string[] {
     return this.#values(prefix).map((value) => value.split(' ', 1)[0]!.toLowerCase());
   }
+}
+
+/** The fetch of a client that has this commit already. */
+export function emptyFetch(commit: string): UploadRequest {
+  const body = packets([`want ${commit}`]) + packets([`have ${commit}`, 'done']);
+  return new UploadRequest(0, Buffer.from(body));
 }

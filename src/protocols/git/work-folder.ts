@@ -1,43 +1,44 @@
-import { randomBytes } from 'node:crypto';
-import { readdir, rm, stat, utimes } from 'node:fs/promises';
-import { hostname } from 'node:os';
-import { join } from 'node:path';
-import { sha256 } from '../../skill/digest.js';
+import { readdir, rm, utimes } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { isAbandoned, newProcessFolderName } from '../../runtime/process-folder.js';
 
+const TOUCH_MS = 60_000;
 const ABANDONED_MS = 10 * 60_000;
-const HOST = sha256(hostname()).slice(0, 8);
-const NAME = /^([0-9a-f]{8})-(\d+)-[0-9a-f]{12}$/;
 
-function hasEnded(pid: number): boolean {
-  try {
-    return !process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'ESRCH';
-  }
-}
-
-export const removeFolder = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
+/** Never rejects: what stays goes with the work folder. */
+export const removeFolder = (path: string): Promise<void> =>
+  rm(path, { recursive: true, force: true, maxRetries: 3 }).catch(() => undefined);
 
 /** A folder of the cache that one server has to itself while it runs. Whoever first writes there makes it. */
 export class WorkFolder {
-  readonly path: string;
   readonly #parent: string;
+  readonly #path: string;
+  readonly #timer = setInterval(() => void this.#sweep(), TOUCH_MS).unref();
+  #count = 0;
 
   constructor(cacheDir: string) {
-    this.#parent = join(cacheDir, 'served');
-    this.path = join(this.#parent, `${HOST}-${process.pid}-${randomBytes(6).toString('hex')}`);
+    this.#parent = resolve(cacheDir, 'served');
+    this.#path = join(this.#parent, newProcessFolderName());
+    void this.#sweep();
   }
 
-  /** Marks this folder as in use, and removes those of servers that were killed. To be called every minute or so. */
-  async tend(): Promise<void> {
+  /** A path inside it that has never been used. */
+  newPath(): string {
+    return join(this.#path, String(++this.#count));
+  }
+
+  remove(): Promise<void> {
+    clearInterval(this.#timer);
+    return removeFolder(this.#path);
+  }
+
+  /** Marks this folder as in use, and removes those of servers that were killed. */
+  async #sweep(): Promise<void> {
     const now = new Date();
-    await utimes(this.path, now, now).catch(() => undefined);
+    await utimes(this.#path, now, now).catch(() => undefined);
     for (const name of await readdir(this.#parent).catch(() => [])) {
-      const [, host, pid] = NAME.exec(name) ?? [];
       const path = join(this.#parent, name);
-      const stats = host === undefined ? undefined : await stat(path).catch(() => undefined);
-      if (stats && (now.getTime() - stats.mtimeMs > ABANDONED_MS || (host === HOST && hasEnded(Number(pid)))))
-        await removeFolder(path).catch(() => undefined);
+      if (path !== this.#path && isAbandoned(path, ABANDONED_MS)) await removeFolder(path);
     }
   }
 }

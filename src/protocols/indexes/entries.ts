@@ -1,11 +1,10 @@
+import type { ServedEntry } from '../../catalog/entry.js';
+import type { SkillHandle } from '../../catalog/handle.js';
 import type { Reader } from '../../catalog/reader.js';
-import { untilSettled } from '../../catalog/recovery.js';
 import type { CatalogSettings } from '../../config/schema.js';
-import type { ServedSkill } from '../../skill/inspect.js';
-import { nameObstacleToV1 } from '../eligibility.js';
-import { PerSkill } from '../per-skill.js';
-import { FactStore } from './fact-store.js';
-import { factsOf, type Facts } from './facts.js';
+import { ineligibleForV1ByName } from '../eligibility.js';
+import { DigestStore } from './digest-store.js';
+import { digestsOf, type IndexDigests } from './digests.js';
 
 /** One version of one skill, as either index needs it. */
 export interface Indexed {
@@ -14,35 +13,40 @@ export interface Indexed {
   description: string;
   /** Its SKILL.md gives another name, or none. */
   isNamedOtherwise: boolean;
-  facts: Facts;
+  digests: IndexDigests;
 }
 
-function entryOf(skill: ServedSkill, facts: Facts): Indexed {
+function entryOf(skill: ServedEntry, digests: IndexDigests): Indexed {
   const { name, source, header } = skill;
-  return { name, source, description: header.description, isNamedOtherwise: !!nameObstacleToV1(skill), facts };
+  return { name, source, description: header.description, isNamedOtherwise: !!ineligibleForV1ByName(skill), digests };
 }
 
-const entries = new PerSkill(async (skill) => entryOf(skill.found, await factsOf(skill)));
+const KIND = 'well-known';
+
+const read = async (skill: SkillHandle) => entryOf(skill.found, await digestsOf(skill));
 
 export function entryNamed(name: string, reader: Reader): Promise<Indexed> {
-  return untilSettled(async () => entries.of(await reader.open(name), reader));
+  return reader.withSkill(name, {}, (skill) => reader.derive(skill, KIND, read));
 }
 
-/** Reads only the skills whose facts are neither in memory nor on disk. */
+/** Reads only the skills whose digests are neither in memory nor on disk. */
 export async function entriesOf(
-  skills: readonly ServedSkill[],
+  skills: readonly ServedEntry[],
   reader: Reader,
   settings: CatalogSettings,
 ): Promise<Indexed[]> {
-  const stores = new Map(reader.view().shelves.map(({ source }) => [source.id, FactStore.of(source, settings)]));
+  const stores = new Map(reader.view().sources.map((index) => [index.id, DigestStore.of(index, settings)]));
+  const readAndKeep = async (skill: SkillHandle) => {
+    const entry = await read(skill);
+    await stores.get(entry.source)?.keep(skill, entry.digests);
+    return entry;
+  };
+  const recall = async (skill: ServedEntry) => {
+    const digests = await stores.get(skill.source)?.find(skill);
+    return digests && entryOf(skill, digests);
+  };
   try {
-    return await entries.ofAll(skills, reader, {
-      async find(skill) {
-        const facts = await stores.get(skill.source)?.find(skill);
-        return facts && entryOf(skill, facts);
-      },
-      keep: async (skill, { facts }) => stores.get(skill.found.source)?.keep(skill, facts),
-    });
+    return await reader.deriveAll(skills, KIND, readAndKeep, recall);
   } finally {
     for (const store of stores.values()) await store.save();
   }

@@ -12,8 +12,8 @@ const CHUNK_CHARACTERS = 64 * 1024;
 
 export type IndexVersion = 'v0.1' | 'v0.2';
 
-function entryV2({ name, source, description, facts }: Indexed, baseUrl: string): EntryV2 | undefined {
-  const { revision, digest, isLone } = facts;
+function entryV2({ name, source, description, digests }: Indexed, baseUrl: string): EntryV2 | undefined {
+  const { revision, digest, isLone } = digests;
   if (digest === undefined) return undefined;
   const pin = { source, revision };
   return {
@@ -25,8 +25,8 @@ function entryV2({ name, source, description, facts }: Indexed, baseUrl: string)
   };
 }
 
-function entryV1({ name, description, isNamedOtherwise, facts }: Indexed): EntryV1 | undefined {
-  const { revision, paths } = facts;
+function entryV1({ name, description, isNamedOtherwise, digests }: Indexed): EntryV1 | undefined {
+  const { revision, paths } = digests;
   if (paths === undefined || isNamedOtherwise) return undefined;
   // OpenCode keeps the files that it has fetched until `version` changes.
   return { name, description: clipped(description, MAX_DESCRIPTION), version: revision, files: [SKILL_FILE, ...paths] };

@@ -1,16 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { obstacleToGit } from '../../src/protocols/git/obstacles.js';
-import { UploadRequest } from '../../src/protocols/git/wire.js';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { RUNS } from '../support/properties.js';
-import { startService } from '../support/service.js';
-import { CATALOG, clone } from './git-client.js';
+import { repositoryContents } from '../../../src/protocols/git/contents.js';
+import { ineligibleForGit } from '../../../src/protocols/git/eligibility.js';
+import { UploadRequest } from '../../../src/protocols/git/wire.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { RUNS } from '../../support/properties.js';
+import { startService } from '../../support/service.js';
+import { CATALOG, clone } from '../git-client.js';
 
 const STRICT = { settings: ['core.protectHFS=true', 'core.protectNTFS=true'] };
-const LFS_POINTER = `version https://git-lfs.github.com/spec/v1\noid sha256:${'0'.repeat(64)}\nsize 1\n`;
 
 const UNFIT = {
   'short-name': { 'GIT~1/config': '' },
@@ -22,7 +22,6 @@ const UNFIT = {
   period: { 'notes./a.md': '' },
   long: { [`${'folder/'.repeat(10).replaceAll('folder', 'f'.repeat(90))}a.md`]: '' },
   encoding: { '.gitattributes': '*.md working-tree-encoding\n' },
-  lfs: { '.gitattributes': '*.bin filter=lfs\n', 'model.bin': LFS_POINTER },
   'long-line': { '.gitattributes': `${'a'.repeat(3000)} text\n` },
   nul: {},
 };
@@ -49,6 +48,11 @@ test('a skill that would fail a checkout is left out with its reason, and so is 
   expect((await clone(service.url + CATALOG, STRICT)).skills()).toEqual(['fine']);
   expect(Object.keys(await reasonsOf(service)).sort()).toEqual(Object.keys(UNFIT).sort());
   expect(await service.names()).toEqual(expect.arrayContaining(Object.keys(UNFIT)));
+
+  const { skills, leftOut } = await repositoryContents(service.catalog.reader());
+  expect(skills).toHaveLength(1);
+  expect(leftOut.map(({ name }) => name)).toEqual([...Object.keys(UNFIT), 'inner'].sort());
+  expect(leftOut).toContainEqual({ name: 'inner', source: 'local', reason: expect.stringContaining('internal') });
 });
 
 test('a name that only a git source can hold is left out too', async () => {
@@ -113,7 +117,7 @@ test('every path that is let through is one that git takes into an index', async
   for (const path of paths) {
     const found = { name: 'tide', header: { frontmatter: { name: 'tide' } } };
     // Each in a folder of its own, since one path's file may be another's folder.
-    if (!(await obstacleToGit({ found, files: new Map([[path, { path, size: 0 }]]) })))
+    if (!(await ineligibleForGit({ found, files: new Map([[path, { path, size: 0 }]]) })))
       allowed.add(`${allowed.size}/${path}`);
   }
   expect(allowed.size).toBeGreaterThan(100);

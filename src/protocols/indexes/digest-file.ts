@@ -4,17 +4,19 @@ import { mkdir, readdir, rename, rm, stat, utimes, writeFile } from 'node:fs/pro
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { packageInfo } from '../../contract/package-info.js';
-import type { Facts } from './facts.js';
+import type { IndexDigests } from './digests.js';
 
 export interface Stored {
-  /** Of the content that the facts were taken from. */
+  /** Of the content that the digests were taken from. */
   stamp: string;
-  facts: Facts;
+  digests: IndexDigests;
 }
 
 // A digest holds only for the code that made the zip, so a line that other code wrote fails its check.
 const zipper = createRequire(import.meta.url)('fflate/package.json') as { version: string };
-const WRITER = `${packageInfo.version} ${zipper.version}`;
+/** Changes with the format of a line, with `IndexDigests`, and with the bytes of archives. */
+const FORMAT = 2;
+const WRITER = `${FORMAT} ${packageInfo.version} ${zipper.version}`;
 const CHECK_LENGTH = 16;
 const MAX_LINE = 4_000_000;
 const LINES_AT_ONCE = 200;
@@ -23,7 +25,7 @@ const UNUSED_MS = 30 * 86_400_000;
 const checkOf = (json: string) => hash('sha256', WRITER + json).slice(0, CHECK_LENGTH);
 
 /** By skill folder. Each line is a check and its JSON, so damage costs only the lines that it touches. Never rejects. */
-export async function readFactFile(file: string): Promise<Map<string, Stored>> {
+export async function readDigestFile(file: string): Promise<Map<string, Stored>> {
   const stored = new Map<string, Stored>();
   try {
     let rest = '';
@@ -58,7 +60,7 @@ async function removeUnused(folder: string): Promise<void> {
 }
 
 /** Replaces the file whole, so that servers can share the folder. Never rejects. */
-export async function writeFactFile(file: string, stored: ReadonlyMap<string, Stored>): Promise<void> {
+export async function writeDigestFile(file: string, stored: ReadonlyMap<string, Stored>): Promise<void> {
   const scratch = `${file}.${randomBytes(6).toString('hex')}.tmp`;
   try {
     await mkdir(dirname(file), { recursive: true, mode: 0o700 });

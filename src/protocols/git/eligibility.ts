@@ -1,8 +1,8 @@
 import { totalBytes } from '../../catalog/archive.js';
+import type { ServedEntry } from '../../catalog/entry.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import { toName } from '../../contract/names.js';
 import { quoted } from '../../skill/finding.js';
-import type { ServedSkill } from '../../skill/inspect.js';
 import { KIB, MIB } from '../../skill/limits.js';
 import type { SkillFile } from '../../skill/load.js';
 
@@ -19,11 +19,14 @@ const GITS_OWN = /^(?:\.git|git~1|\.gitmodules|gitmod~[1-4]|gi7eba~\d)[. ]*(?::|
 const ATTRIBUTES = /^(?:\.gitattributes|gitatt~[1-4]|gi7d29~\d)$/i;
 const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com[1-9]|lpt\d|conin\$|conout\$) *(?:\.|$)/i;
 
-interface GitObstacle {
+export interface IneligibleForGit {
   reason: string;
   /** Set if the skill is left out only beside another that goes by this name. */
   nameInEditors?: string;
 }
+
+/** A path as the file systems of macOS and Windows compare it. */
+export const foldCase = (path: string): string => path.normalize().toUpperCase().toLowerCase();
 
 function faultOfName(name: string, isFolder: boolean): string | undefined {
   const onHfs = name.replace(IGNORED_BY_HFS, '');
@@ -50,13 +53,11 @@ async function faultOfAttributes(skill: SkillHandle, file: SkillFile): Promise<s
   if (lines.some(({ length }) => length > MAX_ATTRIBUTES_LINE)) return 'has a line too long for git. Shorten it';
   const attributes = lines.filter((line) => !/^\s*#/.test(line)).flatMap((line) => line.trim().split(/\s+/).slice(1));
   if (attributes.includes('working-tree-encoding')) return 'sets working-tree-encoding with no value. Remove that';
-  if (attributes.includes('filter=lfs') && [...skill.files.values()].some(({ isLfsPointer }) => isLfsPointer))
-    return 'makes Git LFS ask for files that this server does not have. Commit the files themselves';
   return undefined;
 }
 
 /** Editors take a skill's name from its SKILL.md, which is served unchanged. */
-function obstacleOfName({ name, header }: ServedSkill): GitObstacle | undefined {
+function ineligibleByName({ name, header }: ServedEntry): IneligibleForGit | undefined {
   const written = header.frontmatter.name;
   if (typeof written !== 'string' || written === '')
     return { reason: `Gemini CLI and the skills installer skip a SKILL.md with no name. Add "name: ${name}".` };
@@ -69,7 +70,7 @@ function obstacleOfName({ name, header }: ServedSkill): GitObstacle | undefined 
 }
 
 /** Why a git repository cannot carry this skill, and what its author can do about it. */
-export async function obstacleToGit(skill: SkillHandle): Promise<GitObstacle | undefined> {
+export async function ineligibleForGit(skill: SkillHandle): Promise<IneligibleForGit | undefined> {
   const size = totalBytes(skill);
   if (size > MAX_SKILL_BYTES)
     return {
@@ -82,5 +83,5 @@ export async function obstacleToGit(skill: SkillHandle): Promise<GitObstacle | u
     const ofAttributes = isAttributes(file) && (await faultOfAttributes(skill, file));
     if (ofAttributes) return { reason: `${quoted(file.path)} would fail the clone: it ${ofAttributes}.` };
   }
-  return obstacleOfName(skill.found);
+  return ineligibleByName(skill.found);
 }

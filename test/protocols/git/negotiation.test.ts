@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer, request as forward } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { skillsNamed, skillText, writeFiles } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { serveFiles, startService } from '../support/service.js';
-import { CATALOG, clone } from './git-client.js';
+import { skillsNamed, skillText, writeFiles } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { serveFiles, startService } from '../../support/service.js';
+import { CATALOG, clone } from '../git-client.js';
 
 const EDITED = { 'tide/SKILL.md': skillText('tide', { description: 'Edited.' }) };
 
@@ -79,3 +79,28 @@ describe.each([
     await expectWhole(await clone(proxy + CATALOG, { version }, ...flags));
   });
 });
+
+test.each([0, 2])(
+  'in protocol %i, a clone passes between replicas that each heard of another commit',
+  async (version) => {
+    const [ofTide, ofMoon] = [makeRepository(skillsNamed('tide')), makeRepository(skillsNamed('moon'))];
+    const settings = {
+      sources: [
+        { id: 'sea', git: ofTide.url },
+        { id: 'sky', git: ofMoon.url },
+      ],
+      poll: 0,
+    };
+    const [first, second, third] = await Promise.all([1, 2, 3].map(() => startService(settings)));
+    ofTide.commit(EDITED);
+    ofMoon.commit(skillsNamed('star'));
+    await first.post('/sources/sea/sync', {});
+    await second.post('/sources/sky/sync', {});
+
+    for (const other of [second, third]) {
+      const cloned = await clone((await switchingProxy(first.url, async () => other.url)) + CATALOG, { version });
+      await expectWhole(cloned);
+      expect(cloned.skills()).toEqual(['moon', 'tide']);
+    }
+  },
+);

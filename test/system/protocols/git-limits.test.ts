@@ -1,19 +1,20 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, rmSync, utimesSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, truncateSync, utimesSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { Audit } from '../../src/access/audit.js';
-import { BOUNDS } from '../../src/protocols/git/bounds.js';
-import { Repositories } from '../../src/protocols/git/repositories.js';
-import { UploadRequest } from '../../src/protocols/git/wire.js';
-import { skillsNamed, tempFolder, writeFiles } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { serveFiles, startService } from '../support/service.js';
-import { bytesUnder, CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from './git-client.js';
+import { Audit } from '../../../src/access/audit.js';
+import { GIT_LIMITS } from '../../../src/protocols/git/limits.js';
+import { Repositories } from '../../../src/protocols/git/repositories.js';
+import { UploadRequest } from '../../../src/protocols/git/wire.js';
+import { SILENT } from '../../../src/runtime/log.js';
+import { skillsNamed, tempFolder, writeFiles } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { serveFiles, startService } from '../../support/service.js';
+import { bytesUnder, CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from '../../protocols/git-client.js';
 
 const MB = 1_000_000;
 const withData = (name: string, bytes: number) => ({ ...skillsNamed(name), [`${name}/data.bin`]: randomBytes(bytes) });
@@ -38,15 +39,20 @@ test('a one-skill change reads that skill, and takes about its room on disk', as
 
 test('clients that do not read hold no process, and their files go when they do', async () => {
   const cacheDir = tempFolder();
-  const { url } = await serveFiles(withData('large', 12 * MB), { cacheDir });
+  const git = watchedGit('echo $$ >> "$HERE/pids"');
+  const sources = [{ id: 'local', dir: tempFolder(withData('large', 12 * MB)) }];
+  const { url } = await startService({ sources, cacheDir }, git);
   const commit = await gitClient().head(url + CATALOG);
   const headers = { 'content-type': 'application/x-git-upload-pack-request', 'git-protocol': 'version=2' };
-  const stalled = Array.from({ length: BOUNDS.processes + 1 }, (_, number) =>
+  const stalled = Array.from({ length: GIT_LIMITS.processes + 1 }, (_, number) =>
     request(`${url}${CATALOG}/git-upload-pack`, { method: 'POST', headers, agent: false })
       .on('error', () => undefined)
       .end(distinctFetch(commit, number)),
   );
   await Promise.all(stalled.map((each) => once(each, 'response')));
+  const pids = readFileSync(join(git.folder, 'pids'), 'utf8').trim().split('\n');
+  expect(pids).toHaveLength(stalled.length);
+  for (const pid of pids) expect(() => process.kill(Number(pid), 0)).toThrow('ESRCH');
   expect((await clone(url + CATALOG)).read('skills/large/data.bin')).toHaveLength(12 * MB);
 
   expect(bytesUnder(cacheDir)).toBeGreaterThan(60 * MB);
@@ -77,14 +83,14 @@ test('past the bound on processes a fetch is 503, while polls are answered and e
   const { url } = await startService({ sources: [{ id: 'local', dir: tempFolder(skillsNamed('tide')) }] }, git);
   const commit = await gitClient().head(url + CATALOG);
   const ask = (number: number) => postToGit(url, CATALOG, 2, distinctFetch(commit, number));
-  const room = BOUNDS.processes + BOUNDS.waiting;
+  const room = GIT_LIMITS.processes + GIT_LIMITS.waiting;
   const equal = [ask(0), ask(0), ask(0)];
   await expect.poll(git.runs).toBe(1);
   const answers = [...equal, ...Array.from({ length: room }, (_, number) => ask(number + 1))];
 
   expect(await Promise.race(answers)).toMatchObject({ status: 503, headers: { 'retry-after': '1' } });
   expect(await gitClient().head(url + CATALOG)).toBe(commit);
-  await expect.poll(git.runs).toBe(BOUNDS.processes);
+  await expect.poll(git.runs).toBe(GIT_LIMITS.processes);
   writeFiles(git.folder, { go: '' });
   expect((await Promise.all(answers)).filter(({ status }) => status !== 200)).toHaveLength(1);
   expect(git.runs()).toBe(room);
@@ -94,7 +100,11 @@ test('past the bound on processes a fetch is 503, while polls are answered and e
 async function bounded(files, bounds) {
   const { catalog, folder } = await serveFiles(files);
   const cacheDir = tempFolder();
-  const repositories = new Repositories(cacheDir, process.env, { ...BOUNDS, ...bounds });
+  const repositories = new Repositories(
+    cacheDir,
+    { environment: process.env, log: SILENT },
+    { ...GIT_LIMITS, ...bounds },
+  );
   onTestFinished(() => repositories.close());
   const head = async () => {
     const audit = new Audit();
@@ -110,8 +120,8 @@ async function bounded(files, bounds) {
 
 test('the disk stays within its bounds however often skills change', async () => {
   const { folder, cacheDir, head, fetch } = await bounded(withData('tide', MB), {
-    logBytes: 2.5 * MB,
-    scratchBytes: 3.5 * MB,
+    storeBytes: 2.5 * MB,
+    answerBytes: 3.5 * MB,
   });
   for (let round = 0; round < 6; round++) {
     const before = await head();
@@ -123,16 +133,30 @@ test('the disk stays within its bounds however often skills change', async () =>
 });
 
 test('a fetch for which unread answers leave no room is refused until they go', async () => {
-  const { fetch } = await bounded(withData('tide', MB), { scratchBytes: 2.5 * MB });
+  const { fetch } = await bounded(withData('tide', MB), { answerBytes: 2.5 * MB });
   const unread = await fetch(1);
   await expect(fetch(2)).rejects.toMatchObject({ code: 'unavailable', message: /disk space/ });
   unread.destroy();
   await expect.poll(() => fetch(2).then(buffer)).toBeInstanceOf(Buffer);
 });
 
-test('a repository that is too large says so', async () => {
-  const { head } = await bounded(withData('tide', 2 * MB), { repositoryBytes: 1024 * 1024 });
-  await expect(head()).rejects.toThrow(/limit of 1 MiB.*collection/);
+test('a source that adds over 1 GiB loses its largest skill, with a diagnostic, and the others lose nothing', async () => {
+  const sizes = { large: 500 * MB, larger: 510 * MB, largest: 520 * MB };
+  const dir = tempFolder(skillsNamed(...Object.keys(sizes), 'note'));
+  for (const [name, bytes] of Object.entries(sizes)) {
+    writeFiles(dir, { [`${name}/data.bin`]: '' });
+    truncateSync(join(dir, name, 'data.bin'), bytes);
+  }
+  const sources = [
+    { id: 'media', dir },
+    { id: 'team', dir: tempFolder(skillsNamed('tide')) },
+  ];
+  const { url, get } = await startService({ sources });
+  const { git } = await clone(url + CATALOG, { settings: ['transfer.fsckObjects=false'] }, '--bare');
+  expect(await git('ls-tree', '--name-only', 'HEAD:skills')).toBe('large\nlarger\nnote\ntide');
+  expect(
+    (await get('/diagnostics')).json.diagnostics.filter(({ code }) => code === 'protocol-ineligible'),
+  ).toMatchObject([{ path: 'largest', message: expect.stringContaining('1024 MiB') }]);
 });
 
 test('servers share a cache folder, clear away what dead ones left, and leave the sources’ clones alone', async () => {
@@ -148,7 +172,7 @@ test('servers share a cache folder, clear away what dead ones left, and leave th
   const clonesBefore = clones();
   const { commit } = await clone(first.url + CATALOG);
 
-  const [host] = readdirSync(served)[0].split('-');
+  const [, host] = readdirSync(served)[0].split('-');
   const tail = '0'.repeat(12);
   const [killed, silent, elsewhere] = [
     `${host}-${spawnSync('true').pid}-${tail}`,
@@ -158,7 +182,7 @@ test('servers share a cache folder, clear away what dead ones left, and leave th
   writeFiles(served, Object.fromEntries([killed, silent, elsewhere].map((name) => [`${name}/objects`, 'left'])));
   utimesSync(join(served, silent), 0, 0);
   expect((await clone(second.url + CATALOG)).commit).toBe(commit);
-  expect(readdirSync(served)).toHaveLength(3);
+  await expect.poll(() => readdirSync(served)).toHaveLength(3);
 
   await second.stop();
   expect((await clone(first.url + CATALOG, { version: 0 })).commit).toBe(commit);

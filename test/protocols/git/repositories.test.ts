@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { send, serveFiles, startService } from '../support/service.js';
-import { CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from './git-client.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
+import { makeRepository, serveRepository } from '../../support/git.js';
+import { send, serveFiles, startService } from '../../support/service.js';
+import { CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from '../git-client.js';
 
 const FILES = {
   'tide/SKILL.md': skillText('tide'),
@@ -43,17 +43,22 @@ describe.each([0, 2])('in protocol %i', (version) => {
   });
 
   test('asking whether anything changed starts no process', async () => {
-    const { environment, runs } = watchedGit();
+    const { environment, commands } = watchedGit();
+    const runs = () => commands().length;
     const folder = tempFolder(skillsNamed('tide'));
-    const { url } = await startService({ sources: [{ id: 'local', dir: folder }] }, { environment });
+    const settings = { sources: [{ id: 'local', dir: folder }] };
+    const { url, apply } = await startService(settings, { environment });
     const first = await gitClient({ version }).head(url + CATALOG);
-    writeFiles(folder, skillsNamed('moon'));
-    await expect.poll(() => gitClient({ version }).head(url + CATALOG)).not.toBe(first);
-    expect(runs()).toBe(0);
+    const afterImport = runs();
+    expect(commands()).toContain('fast-import');
+    expect(await gitClient({ version }).head(url + CATALOG)).toBe(first);
+    await apply({ ...settings, deny: [{ name: 'another' }] });
+    expect(await gitClient({ version }).head(url + CATALOG)).toBe(first);
+    expect(runs()).toBe(afterImport);
 
     const { git } = await clone(url + CATALOG, { version }, '--depth=1');
     const afterClone = runs();
-    expect(afterClone).toBeGreaterThan(0);
+    expect(commands()).toContain('upload-pack');
     await git('fetch');
     await git('pull');
     expect(runs()).toBe(afterClone);
@@ -132,15 +137,15 @@ test('each repository has names of its own, also where ids are alike or long', a
   expect(names.size).toBe(paths.length);
 });
 
-test('a source that has not loaded is 503, so that editors keep what they have', async () => {
+test('a source that has failed blocks only its own repository, so that editors keep what they have', async () => {
   const { get } = await startService({
     sources: [
       { id: 'local', dir: tempFolder(skillsNamed('tide')) },
       { id: 'late', git: `${makeRepository({}).url}-missing`, optional: true },
     ],
   });
+  await expect.poll(async () => (await get(`${CATALOG}/info/refs?service=git-upload-pack`)).status).toBe(200);
   expect((await get('/git/sources/late.git/info/refs?service=git-upload-pack')).status).toBe(503);
-  expect((await get(`${CATALOG}/info/refs?service=git-upload-pack`)).status).toBe(200);
 });
 
 test('bad requests are refused with their cause, and the next clone works', async () => {
@@ -160,4 +165,45 @@ test('bad requests are refused with their cause, and the next clone works', asyn
   for (const [answer, status, detail] of cases)
     expect((await answer).json).toMatchObject({ status, detail: expect.stringMatching(detail) });
   expect((await clone(url + CATALOG)).skills()).toEqual(['tide']);
+});
+
+test('the commits are those that version 0.1.0 gave, so an upgrade makes no editor update', async () => {
+  const { url } = await serveFiles({ ...FILES, 'tide/large.bin': 'x'.repeat(700_000) });
+  expect(await gitClient().head(url + CATALOG)).toBe('26904135a602aba9c17b8c1d4edf7cce2236ff9a');
+  expect(await gitClient().head(`${url}/git/sources/local.git`)).toBe('41cdddd9baac24197bc68a482011367b381b4145');
+});
+
+test('the log says which revisions a commit holds, once for many clones', async () => {
+  const { url, get, logs } = await serveFiles(skillsNamed('tide'));
+  const [{ commit }] = [await clone(url + CATALOG), await clone(url + CATALOG)];
+  const { revision } = (await get('/skills/tide')).json;
+  expect(logs.filter((line) => line.commit && line.skills)).toMatchObject([
+    { commit, repository: CATALOG, skills: [{ name: 'tide', source: 'local', revision }] },
+  ]);
+});
+
+test.each(['fast-import', 'pack-objects', 'upload-pack'])(
+  'a fault of git %s is 503 with its cause in the log, and leaves nothing broken',
+  async (command) => {
+    const git = watchedGit('[ -e "$HERE/mended" ] || { echo "fatal: bad luck in /srv" >&2; exit 128; }', command);
+    const { url, logs } = await startService({ sources: [{ id: 'local', dir: tempFolder(skillsNamed('tide')) }] }, git);
+    await expect(clone(url + CATALOG)).rejects.toThrow(/^(?![^]*\/srv)[^]*503/);
+    await expect.poll(() => logs.find(({ status }) => status === 503)?.error).toContain('bad luck in /srv');
+    writeFiles(git.folder, { mended: '' });
+    expect((await clone(url + CATALOG)).skills()).toEqual(['tide']);
+  },
+);
+
+test('while a source is on its first attempt, the repositories and indexes that could hold it are 503', async () => {
+  const remote = await serveRepository(makeRepository(skillsNamed('moon')));
+  remote.mode = 'hanging';
+  const late = { id: 'late', git: remote.url, optional: true };
+  const { get } = await startService({ sources: [{ id: 'local', dir: tempFolder(skillsNamed('tide')) }, late] });
+  const refs = '.git/info/refs?service=git-upload-pack';
+  for (const index of ['/.well-known/agent-skills/index.json', '/.well-known/skills/index.json']) {
+    expect((await get(index)).json).toMatchObject({ status: 503, detail: expect.stringContaining('"late"') });
+    expect((await get(`/sources/local${index}`)).status).toBe(200);
+  }
+  expect((await get(`/git/catalog${refs}`, { 'git-protocol': 'version=2' })).status).toBe(503);
+  expect((await get(`/git/sources/local${refs}`)).status).toBe(200);
 });

@@ -1,0 +1,116 @@
+import { totalBytes } from '../../catalog/archive.js';
+import type { ServedEntry } from '../../catalog/entry.js';
+import type { SkillHandle } from '../../catalog/handle.js';
+import type { Reader } from '../../catalog/reader.js';
+import { SKILL_FILE } from '../../contract/names.js';
+import { quoted, warning } from '../../skill/finding.js';
+import { isSkillFileName } from '../../skill/inspect.js';
+import { MIB } from '../../skill/limits.js';
+import { isInternal } from '../../skill/marks.js';
+import { baseName } from '../../skill/tree.js';
+import { ineligibleForGit, type IneligibleForGit } from './eligibility.js';
+import { MAX_REPOSITORY_BYTES } from './limits.js';
+import { placeSharedFiles, rootsOf, type SharingSkill } from './shared-files.js';
+
+/** One version of one skill, as a repository needs it. */
+export interface RepositorySkill extends SharingSkill {
+  readonly found: ServedEntry;
+  readonly source: string;
+  readonly revision: string;
+  readonly bytes: number;
+  /** It has a SKILL.md further down. */
+  readonly hasInnerSkill: boolean;
+  readonly ineligible: IneligibleForGit | undefined;
+}
+
+export interface RepositoryContents {
+  /** What editors get, sorted by name. */
+  skills: RepositorySkill[];
+  /** The other skills that the reader lists. */
+  leftOut: { name: string; source: string; reason: string }[];
+}
+
+async function describe(skill: SkillHandle): Promise<RepositorySkill> {
+  const { found, revision, files } = skill;
+  const shared = [...files.values()].filter(({ isShared }) => isShared);
+  const roots = shared.length > 0 ? rootsOf(found) : [];
+  return {
+    found,
+    name: found.name,
+    source: found.source,
+    revision,
+    bytes: totalBytes(skill),
+    hasInnerSkill: [...files.keys()].some((path) => path !== SKILL_FILE && isSkillFileName(baseName(path))),
+    ineligible: await ineligibleForGit(skill),
+    roots,
+    sharedFiles: shared.filter(({ path }) => roots.some((root) => path.startsWith(root))),
+  };
+}
+
+/** Of the skills that editors know by one name, the one that is listed under it is kept, or else the first. */
+function* ineligibleAmong(skills: readonly RepositorySkill[]): Generator<RepositorySkill> {
+  const taken = new Set(skills.flatMap(({ name, ineligible }) => (ineligible ? [] : name)));
+  for (const skill of skills) {
+    const name = skill.ineligible?.nameInEditors;
+    if (name !== undefined && !taken.has(name)) taken.add(name);
+    else if (skill.ineligible) yield skill;
+  }
+}
+
+export const bytesOf = (skills: readonly RepositorySkill[]): number =>
+  skills.reduce((sum, { bytes }) => sum + bytes, 0);
+
+/** The largest skills of the largest source, until the rest fits. So what one source adds costs a smaller one nothing. */
+export function* overLimit(skills: readonly RepositorySkill[], maxBytes: number): Generator<RepositorySkill> {
+  let excess = bytesOf(skills) - maxBytes;
+  if (excess <= 0) return;
+  const sources = [...new Set(skills.map(({ source }) => source))].map((id) => {
+    const own = skills.filter(({ source }) => source === id).sort((a, b) => a.bytes - b.bytes);
+    return { own, bytes: bytesOf(own) };
+  });
+  while (excess > 0) {
+    const largest = sources.reduce((a, b) => (b.bytes > a.bytes ? b : a));
+    const skill = largest.own.pop()!;
+    largest.bytes -= skill.bytes;
+    excess -= skill.bytes;
+    yield skill;
+  }
+}
+
+const TOO_LARGE = `With it a repository would be over the limit of ${MAX_REPOSITORY_BYTES / MIB} MiB. Move large files elsewhere, or install a collection.`;
+
+async function select(listed: readonly ServedEntry[], reader: Reader): Promise<RepositoryContents> {
+  const reasons = new Map<string, string>();
+  const leaveOut = ({ found, name }: RepositorySkill, reason: string) => {
+    reasons.set(name, reason);
+    reader.report(found, warning('protocol-ineligible', `Git repositories leave this skill out. ${reason}`));
+  };
+  const isKept = ({ name }: RepositorySkill) => !reasons.has(name);
+
+  const offered = listed.filter((skill) => !isInternal(skill));
+  const all = await reader.deriveAll(offered, 'git', describe);
+  for (const skill of ineligibleAmong(all)) leaveOut(skill, skill.ineligible!.reason);
+  for (const skill of overLimit(all.filter(isKept), MAX_REPOSITORY_BYTES)) leaveOut(skill, TOO_LARGE);
+  const skills = all.filter(isKept);
+
+  for (const { skill, path, rival } of placeSharedFiles(skills).conflicts) {
+    const message = `Skills of one git repository want different files at ${quoted(path)}, so editors find none there. Install a collection for each plugin.`;
+    reader.report(skill.found, warning('protocol-ineligible', message), rival.found);
+  }
+
+  const kept = new Set(skills.map(({ name }) => name));
+  const reasonOf = (skill: ServedEntry) =>
+    reasons.get(skill.name) ??
+    (isInternal(skill) ? 'Its metadata marks it as internal.' : 'It cannot be activated. The diagnostics say why.');
+  const leftOut = listed.filter(({ name }) => !kept.has(name));
+  return {
+    skills,
+    leftOut: leftOut.map((skill) => ({ name: skill.name, source: skill.source, reason: reasonOf(skill) })),
+  };
+}
+
+/** Which skills the git repository of the reader's scope holds, and why not the others. It reads each once, and starts no git. */
+export function repositoryContents(reader: Reader): Promise<RepositoryContents> {
+  const view = reader.viewEvenIfEmpty();
+  return view.memo('git contents', () => select(view.listed, reader));
+}
