@@ -12,7 +12,7 @@ const ID = `${NAME}@${NAME}`;
 // Claude Code asks the server again only after about 30 seconds.
 const PATIENTLY = { timeout: 120_000, interval: 5000 };
 
-/** The commands are those of docs/clients.md. `folder` gives where the skills in use lie. */
+/** The commands are those of docs/clients.md. `folder` gives where the skills in use lie, and `list` prints those that are loaded. */
 const EDITORS = [
   {
     name: 'Claude Code',
@@ -20,6 +20,7 @@ const EDITORS = [
     update: [`claude plugin marketplace update ${NAME}`, `claude plugin update ${ID}`],
     folder: async ({ run }) =>
       join(JSON.parse(await run('claude', 'plugin', 'list', '--json'))[0].installPath, 'skills'),
+    list: `claude plugin details ${NAME}`,
     followsTheList: true,
   },
   {
@@ -30,6 +31,7 @@ const EDITORS = [
       const versions = join(home, '.codex/plugins/cache', NAME, NAME);
       return join(versions, readdirSync(versions)[0], 'skills');
     },
+    list: 'codex debug prompt-input hello',
     followsTheList: true,
   },
   {
@@ -37,6 +39,15 @@ const EDITORS = [
     install: (url: string) => [`gemini extensions install ${url} --consent`],
     update: ['gemini extensions update --all'],
     folder: ({ home }) => join(home, '.gemini/extensions', NAME, 'skills'),
+    list: 'gemini skills list',
+    followsTheList: true,
+  },
+  {
+    name: 'Copilot CLI',
+    install: (url: string) => [`copilot plugin marketplace add ${url}`, `copilot plugin install ${ID}`],
+    update: [`copilot plugin update ${ID}`],
+    folder: ({ home }) => join(home, '.copilot/installed-plugins', NAME, NAME, 'skills'),
+    list: 'copilot skill list',
     followsTheList: true,
   },
   {
@@ -44,7 +55,9 @@ const EDITORS = [
     install: (url: string) => [`skills add ${url} -g -y --skill *`],
     update: ['skills update -g -y'],
     folder: ({ home }) => join(home, '.agents/skills'),
+    list: 'skills list -g',
     followsTheList: false,
+    copiesOnlySkills: true,
   },
 ];
 
@@ -89,4 +102,38 @@ test.each(EDITORS)('$name installs with a key, gets an update, and keeps its cop
 
   await apply({ ...settings, deny: ['refunds', 'returns', 'receipts'].map((name) => ({ name })) });
   await expect.poll(updated, PATIENTLY).toEqual(editor.followsTheList ? {} : expected);
+});
+
+test.each(EDITORS)('$name finds a shared file from a skill, and loads no sample as a skill', async (editor) => {
+  const dir = tempFolder({
+    'desk/.claude-plugin/plugin.json': '{"name": "desk"}',
+    'desk/POLICY.md': 'Thirty days.',
+    'desk/skills/refunds/SKILL.md': skillText('refunds', { body: 'Read ../../POLICY.md.' }),
+  });
+  const sources = [{ id: 'team', dir, share: ['*/POLICY.md'] }];
+  const { url } = await startService({ sources, collections: [{ id: 'support', skills: ['team/*'] }] });
+  const laptop = newLaptop(programs);
+  const run = (command: string) => laptop.run(...command.split(' '));
+  const policy = async () => {
+    const path = editor.copiesOnlySkills ? '_shared/desk/POLICY.md' : '../../POLICY.md';
+    return readFileSync(join(await editor.folder(laptop), 'refunds', path), 'utf8');
+  };
+  const updatedPolicy = async () => {
+    for (const command of editor.update) await run(command);
+    return policy();
+  };
+
+  for (const command of editor.install(`${url}/git/collections/support.git`)) await run(command);
+  expect(await policy()).toBe('Thirty days.');
+
+  // The sample brings a further manifest. Updates must work as it comes, and once it is there.
+  writeFiles(dir, { 'desk/skills/refunds/samples/specimen/SKILL.md': skillText('specimen') });
+  for (const text of ['Sixty days.', 'Ninety days.']) {
+    writeFiles(dir, { 'desk/POLICY.md': text });
+    await expect.poll(updatedPolicy, PATIENTLY).toBe(text);
+  }
+  expect(existsSync(join(await editor.folder(laptop), 'refunds/samples/specimen/SKILL.md'))).toBe(true);
+  const loaded = await run(editor.list);
+  expect(loaded).toContain('refunds');
+  expect(loaded).not.toContain('specimen');
 });

@@ -9,6 +9,7 @@ const PACKAGES = [
   '@anthropic-ai/claude-code@2.1.358',
   '@openai/codex@0.177.3',
   '@google/gemini-cli@0.72.0',
+  '@github/copilot@1.0.102',
   'skills@1.7.1',
 ];
 const NEEDS_NEWER_NODE = Number(process.versions.node.split('.')[0]) < 22;
@@ -19,6 +20,8 @@ const OFFLINE = {
   DISABLE_AUTOUPDATER: '1',
   DISABLE_ERROR_REPORTING: '1',
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+  COPILOT_OFFLINE: 'true',
+  COPILOT_AUTO_UPDATE: 'false',
   npm_config_offline: 'true',
 };
 
