@@ -51,7 +51,7 @@ export async function fillCaches(url: string, key: string): Promise<void> {
 export function agentTasks(url: string, key: string): Task[] {
   const headers = { authorization: `Bearer ${key}` };
   const read = async (path: string, init?: RequestInit) =>
-    checkNoSecret((await get(url + path, { headers, ...init })).toString());
+    checkNoSecret((await get(path.startsWith('/') ? url + path : path, { headers, ...init })).toString());
 
   async function readPinned(name: string): Promise<void> {
     const { instructions, resources } = JSON.parse(await read(`/skills/${name}`)) as Activation;
@@ -92,21 +92,24 @@ export function agentTasks(url: string, key: string): Task[] {
   ];
 }
 
-/** What editors and sandboxes do: a clone with git, and a `pull` into a folder that is kept. */
-export function installTasks(url: string, key: string): Task[] {
+/** What editors do: a clone with git, which is never tried again. */
+export function cloneTask(url: string, key: string): Task {
   const cwd = scratchFolder();
-  async function clone(): Promise<void> {
+  return async () => {
     rmSync(join(cwd, 'clone'), { recursive: true, force: true });
-    const header = `http.extraHeader=Authorization: Bearer ${key}`;
-    await run('git', ['-c', header, 'clone', '--quiet', '--depth=1', `${url}/git/collections/desk.git`, 'clone'], {
-      cwd,
-    });
+    const settings = [`http.extraHeader=Authorization: Bearer ${key}`, `protocol.version=${oneOf([0, 2])}`];
+    const args = ['clone', '--quiet', '--depth=1', `${url}/git/collections/desk.git`, 'clone'];
+    await run('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], { cwd });
     checkInstalled(join(cwd, 'clone/skills'));
-  }
-  async function pull(): Promise<void> {
-    const env = { ...process.env, SKILL_CATALOG_TOKEN: key };
+  };
+}
+
+/** What sandboxes do: a `pull` into a folder that is kept. */
+export function pullTask(url: string, key: string): Task {
+  const cwd = scratchFolder();
+  const env = { ...process.env, SKILL_CATALOG_TOKEN: key, HOME: scratchFolder() };
+  return async () => {
     await run(process.execPath, [MAIN, 'pull', url, '--collection', 'desk', '--to', 'pulled'], { cwd, env });
     checkInstalled(join(cwd, 'pulled'));
-  }
-  return [clone, pull];
+  };
 }

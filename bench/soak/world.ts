@@ -26,7 +26,9 @@ const skillText = (name: string, body: string) => `---\nname: ${name}\ndescripti
 /** The sources and the config that a soak keeps changing. */
 export class World {
   readonly key = makeKey();
-  readonly cache = scratchFolder();
+  /** The proxy keeps each on one replica. */
+  readonly editorKeys = [makeKey(), makeKey(), makeKey()];
+  readonly operatorKey = makeKey();
   readonly configFile = join(scratchFolder(), 'config.yaml');
   edition = 0;
   configs = 0;
@@ -34,7 +36,7 @@ export class World {
   readonly #folder = makeCatalog(SKILLS);
   readonly #passing = makeCatalog(BUSY_SKILLS);
 
-  constructor() {
+  constructor(private readonly baseUrl: string) {
     for (const plugin of PLUGINS) this.#writePlugin(plugin);
     write(join(this.#repository, SECRET, 'SKILL.md'), skillText(SECRET, `The ${SECRET} steps.`));
     commitAll(this.#repository);
@@ -58,7 +60,7 @@ export class World {
     const isDenied = ++this.configs % 2 === 0;
     const passing = { id: 'passing', git: pathToFileURL(this.#passing).href };
     const config = {
-      cacheDir: this.cache,
+      baseUrl: this.baseUrl,
       poll: 2,
       sources: [
         { id: 'team', git: pathToFileURL(this.#repository).href, share: ['plugins/*/NOTES.md'] },
@@ -70,8 +72,18 @@ export class World {
         { id: 'desk', skills: [`team/${SECRET}`, 'team/skill-1', 'team/skill-2', 'team/skill-3', 'team/*:*'] },
       ],
       access: {
-        keys: [{ id: 'agent', sha256: hashKey(this.key), groups: ['agents'] }],
-        rules: [{ groups: ['agents'], allow: isDenied ? ['*/*'] : ['*/skill-*', 'team/*:*'] }],
+        keys: [
+          ...[this.key, ...this.editorKeys].map((key, at) => ({
+            id: `agent-${at}`,
+            sha256: hashKey(key),
+            groups: ['agents'],
+          })),
+          { id: 'operator', sha256: hashKey(this.operatorKey), groups: ['operators'] },
+        ],
+        rules: [
+          { groups: ['agents'], allow: isDenied ? ['*/*'] : ['*/skill-*', 'team/*:*'] },
+          { groups: ['operators'], allow: ['*/*'], operator: true },
+        ],
       },
     };
     writeFileSync(`${this.configFile}.new`, JSON.stringify(config));
