@@ -5,6 +5,7 @@ import { hasCode, messageOf } from '../contract/errors.js';
 import { packageInfo } from '../contract/package-info.js';
 import { addAuthoringCommands } from './authoring-commands.js';
 import { addPullCommand } from './pull-command.js';
+import { addReviewCommand } from './review-command.js';
 import { addSearchCommand } from './search-command.js';
 import { addServiceCommands } from './service-commands.js';
 import { printable } from './terminal.js';
@@ -19,6 +20,7 @@ addServiceCommands(program);
 addSearchCommand(program);
 addPullCommand(program);
 addAuthoringCommands(program);
+addReviewCommand(program);
 
 // A reader that has gone, as after `| head`, is no failure of the command.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
