@@ -111,8 +111,11 @@ export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
     done();
   });
   await addGuard(app, services);
-  // Answered here so that an unknown route's body is never parsed.
-  app.addHook('onRequest', (request, reply, done) => done(request.is404 ? noRoute(app, request, reply) : undefined));
+  app.addHook('onRequest', (request, reply, done) => {
+    // Answered here so that an unknown route's body is never parsed.
+    if (request.is404) done(noRoute(app, request, reply));
+    else if (!request.caller || !responder.hot.answer(request, reply)) done();
+  });
   app.setNotFoundHandler((request, reply) => sendFailure(noRoute(app, request, reply), request, reply));
   app.addHook('onRoute', checkParameters);
 

@@ -19,11 +19,6 @@ const CORS: FastifyCorsOptions = {
   strictPreflight: false,
 };
 
-function corsFor(request: FastifyRequest, use: (error: null, options: FastifyCorsOptions) => void): void {
-  const { corsOrigins } = request.snapshot.settings;
-  use(null, corsOrigins.length > 0 ? { ...CORS, origin: corsOrigins } : { origin: false });
-}
-
 /** A page on another site can point its own name at 127.0.0.1, and then only the Host header gives it away. */
 function checkHost({ headers: { host }, raw, snapshot }: FastifyRequest): void {
   if (host === undefined && raw.httpVersion === '1.1')
@@ -49,7 +44,13 @@ function checkCaller(request: FastifyRequest, route: FastifyContextConfig, { isR
 /** Adds the hooks that decide whether a request may go on. Each follows the config, and so changes with a reload. */
 export async function addGuard(app: App, { catalog, newestAccess }: Surroundings): Promise<void> {
   // CORS goes first, because a preflight carries no credential.
-  await app.register(cors, { delegator: corsFor });
+  await app.register(cors, {
+    ...CORS,
+    origin(_origin, use) {
+      const { corsOrigins } = catalog.snapshot.settings;
+      use(null, corsOrigins.length > 0 && corsOrigins);
+    },
+  });
   await app.register(rateLimit, {
     global: false,
     timeWindow: '1 minute',

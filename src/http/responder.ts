@@ -11,6 +11,7 @@ import { sha256 } from '../skill/digest.js';
 import { KIB, MIB } from '../skill/limits.js';
 import type { SkillFile } from '../skill/load.js';
 import { requestedRange } from './conditions.js';
+import { HotRequests } from './hot-requests.js';
 import { write, writeIfCurrent } from './write.js';
 
 const MAX_CACHED_BYTES = 16 * MIB;
@@ -98,17 +99,6 @@ function prepare({ type, body, digest, headers }: Answer): Prepared {
   return { type, body: bytes, digest: digest ?? sha256(bytes), headers };
 }
 
-async function sendPrepared(request: FastifyRequest, reply: FastifyReply, prepared: Prepared): Promise<void> {
-  const isGzipped = prepared.body.length >= COMPRESS_FROM_BYTES && wantsGzip(request);
-  const etag = `"${prepared.digest}${isGzipped ? '-gzip' : ''}"`;
-  const headers = answerHeaders(request.snapshot.settings, etag, prepared);
-  if (writeIfCurrent(request, reply, etag, headers)) return;
-  const body = isGzipped ? await (prepared.gzipped ??= gzipped(prepared.body)) : prepared.body;
-  if (isGzipped) headers['content-encoding'] = 'gzip';
-  headers['content-length'] = body.length;
-  write(request, reply, 200, headers, body);
-}
-
 /** Writes successful answers, with their validators and caching headers. */
 export class Responder {
   /** The response cache. Its keys name content, so no change has to empty it. The factor leaves room for the gzipped copy. */
@@ -118,8 +108,10 @@ export class Responder {
     ({ body }, key) => body.length * 1.4 + key.length,
   );
 
+  readonly hot = new HotRequests();
+
   send(request: FastifyRequest, reply: FastifyReply, answer: Answer): Promise<void> {
-    return sendPrepared(request, reply, prepare(answer));
+    return this.#sendPrepared(request, reply, prepare(answer));
   }
 
   /**
@@ -132,7 +124,7 @@ export class Responder {
     key: string,
     build: () => Answer | Promise<Answer>,
   ): Promise<void> {
-    return sendPrepared(request, reply, await this.cache.get(key, async () => prepare(await build())));
+    return this.#sendPrepared(request, reply, await this.cache.get(key, async () => prepare(await build())));
   }
 
   /** Nothing is written until the file is open, so a failure can still be answered, or the request begun again. */
@@ -158,6 +150,7 @@ export class Responder {
     headers['content-length'] = range ? range.end + 1 - range.start : file.size;
     if (range) headers['content-range'] = `bytes ${range.start}-${range.end}/${file.size}`;
     const body = request.method === 'HEAD' ? undefined : await skill.read(file, range);
+    if (!range && Buffer.isBuffer(body)) this.hot.keep(request, headers, body);
     write(request, reply, range ? 206 : 200, headers, body);
   }
 
@@ -174,6 +167,18 @@ export class Responder {
     headers['content-disposition'] = `attachment; filename="${skill.found.name}.zip"`;
     const body = await skill.archive();
     if (Buffer.isBuffer(body)) headers['content-length'] = body.length;
+    write(request, reply, 200, headers, body);
+  }
+
+  async #sendPrepared(request: FastifyRequest, reply: FastifyReply, prepared: Prepared): Promise<void> {
+    const isGzipped = prepared.body.length >= COMPRESS_FROM_BYTES && wantsGzip(request);
+    const etag = `"${prepared.digest}${isGzipped ? '-gzip' : ''}"`;
+    const headers = answerHeaders(request.snapshot.settings, etag, prepared);
+    if (writeIfCurrent(request, reply, etag, headers)) return;
+    const body = isGzipped ? await (prepared.gzipped ??= gzipped(prepared.body)) : prepared.body;
+    if (isGzipped) headers['content-encoding'] = 'gzip';
+    headers['content-length'] = body.length;
+    this.hot.keep(request, headers, body);
     write(request, reply, 200, headers, body);
   }
 }

@@ -26,7 +26,10 @@ export function writeIfCurrent(
   return true;
 }
 
-/** Sends a successful answer. */
+/**
+ * Sends a successful answer, straight to Node's response. These bytes need none of Fastify's serialising, and it would
+ * answer a stream's failure under the headers of its success.
+ */
 export function write(
   request: FastifyRequest,
   reply: FastifyReply,
@@ -34,11 +37,11 @@ export function write(
   headers: OutgoingHttpHeaders,
   body?: Buffer | Readable,
 ): void {
-  if (body === undefined || Buffer.isBuffer(body)) return void reply.code(status).headers(headers).send(body);
-
-  // Fastify would answer a stream's failure under the headers of its success, and read the whole stream for a HEAD.
   const response = reply.hijack().raw;
   response.writeHead(status, Object.assign(reply.getHeaders() as OutgoingHttpHeaders, headers));
+  // Put off until the rest of the batch is worked out, so that the system calls come in one run.
+  if (body === undefined || Buffer.isBuffer(body)) return process.nextTick(() => response.end(body));
+
   if (request.method === 'HEAD' || request.raw.destroyed) {
     body.destroy();
     return void response.end();
