@@ -13,6 +13,7 @@ type Request = z.output<typeof activateInput>;
 const MAX_HOST_TEXT = 40_000;
 // What is left to the instructions before the list of files starts to give way.
 const MIN_INSTRUCTIONS = 30_000;
+const MAX_SAME_NAME = 20;
 const REPLACED = 'The revision that was activated earlier is no longer served. Follow these instructions in its place.';
 
 /** The block, in at most `most` characters. The instructions are what is cut, since their rest can be read. */
@@ -34,6 +35,13 @@ function blockWithin(most: number, skill: Parameters<typeof skillContentBlock>[0
     );
   }
   return block;
+}
+
+/** A model that wrote a bare name may not know that it had a choice. */
+function lineOnSameName(written: string, { sameName = [] }: Activation): string {
+  if (written.includes(':') || sameName.length === 0) return '';
+  const names = sameName.slice(0, MAX_SAME_NAME).join(', ') + (sameName.length > MAX_SAME_NAME ? ', …' : '');
+  return `\nOther plugins have a skill of this name. If one fits better, activate it instead: ${names}`;
 }
 
 /** A pin that can no longer be served gives way to the current revision, or the model could never go on. */
@@ -68,6 +76,7 @@ export async function activateSkill(request: Request, conversation: Conversation
   const hostText = await conversation.onActivate?.(activation);
   const notes =
     (isReplaced ? `\n${REPLACED}` : '') +
+    lineOnSameName(request.name, activation) +
     (typeof hostText === 'string' && hostText !== '' ? `\n${clipped(hostText, MAX_HOST_TEXT)}` : '');
   const archiveUrl = addressFor(conversation, activation.archiveUrl);
   return blockWithin(MAX_RESULT - notes.length, { ...activation, archiveUrl }) + notes;

@@ -20,7 +20,7 @@ describe.each(CALLERS)('over %s', (_, toolsOf) => {
     expect(await read('references/', { find: 'needle' })).toBe(
       'references/a.md:2: The Needle\nreferences/deep/b.md:1: needle\nreferences/needle.png (its path matches)',
     );
-    expect(await read('.', { find: 'steps of' })).toMatch(/^SKILL\.md:\d+: Steps of guided/);
+    expect(await read('.', { find: 'steps of' })).toMatch(/^SKILL\.md:\d+: # Steps of guided/);
     expect(await read('.', { find: 'xylophone' })).toContain('No file in this folder');
     expect(await read('references/a.md', { line: 2 })).toBe('The Needle\nthree\n');
     expect(await read('references/a.md', { line: 9 })).toContain('ends before that');

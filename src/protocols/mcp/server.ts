@@ -2,7 +2,7 @@ import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import { SkillsExtension } from '@modelcontextprotocol/server/ext/skills';
 import { answerDirectly } from './direct.js';
 import { EVENT_STREAM, JSON_TYPE, type Exchange, type McpAnswer, type McpRequest } from './exchange.js';
-import { McpSkills } from './skills.js';
+import { INDEX_URI, McpSkills } from './skills.js';
 import { callTool, LISTED_TOOLS, SERVER_INFO } from './tools.js';
 
 const INTRODUCTION =
@@ -11,6 +11,7 @@ const INTRODUCTION =
 // Hosts cut longer instructions.
 const MAX_INSTRUCTIONS = 2000;
 const GIVING_INSTRUCTIONS = ['initialize', 'server/discover'];
+const LISTS = ['skills/list', 'resources/list'];
 const FIXED_TTL_MS = 300_000;
 
 async function instructionsFor({ reader }: Exchange): Promise<string> {
@@ -64,6 +65,9 @@ function asPlainJson({ status, body }: McpAnswer): McpAnswer {
 
 /** Answers one message of either protocol era. Nothing outlives it, so any replica can take the next. */
 export async function answerMcp(request: McpRequest, exchange: Exchange): Promise<McpAnswer> {
+  const { method = '', params } = request.message;
+  // Hosts drop the skills that a list lacks. This fails here, since the SDK would send the error under status 200.
+  if (LISTS.includes(method) || params?.uri === INDEX_URI) exchange.reader.requireComplete();
   const answer = (await answerDirectly(request, exchange)) ?? (await answerThroughSdk(request, exchange));
   const takesEvents = request.headers.accept?.includes(EVENT_STREAM);
   return answer.type === EVENT_STREAM && !takesEvents ? asPlainJson(answer) : answer;

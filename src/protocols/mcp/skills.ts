@@ -7,11 +7,9 @@ import { SKILL_FILE } from '../../contract/names.js';
 import { childrenOf } from '../../tools/folders.js';
 import { quoted } from '../../skill/finding.js';
 import type { SkillHandle } from '../../catalog/handle.js';
-import { untilSettled } from '../../catalog/recovery.js';
 import { isInvocable } from '../../skill/marks.js';
 import { joinPath } from '../../skill/tree.js';
-import { frontmatterForMcp, markObstacleToMcp, type Obstacle } from '../eligibility.js';
-import { PerSkill } from '../per-skill.js';
+import { frontmatterForMcp, ineligibleForMcpByMark, type Ineligible } from '../eligibility.js';
 import type { Exchange } from './exchange.js';
 import { addressOf, uriOf, type Address } from './uris.js';
 
@@ -23,7 +21,9 @@ const MIN_PAGE = 100;
 // The official client gives up after 64 pages. The rest is room for a catalog that grows while it is being listed.
 const MAX_PAGES = 50;
 
-const entries = new PerSkill<Skill | Obstacle>(async (skill) => {
+const ENTRY = 'mcp entry';
+
+async function entryOf(skill: SkillHandle): Promise<Skill | Ineligible> {
   const verdict = await frontmatterForMcp(skill);
   if ('reason' in verdict) return verdict;
   const resources = [...skill.files.values()].map(({ path, digest, size }) => ({
@@ -32,9 +32,9 @@ const entries = new PerSkill<Skill | Obstacle>(async (skill) => {
     size,
   }));
   return { uri: uriOf(skill.found, SKILL_FILE), frontmatter: verdict.frontmatter, resources };
-});
+}
 
-const isEntry = (entry: Skill | Obstacle): entry is Skill => 'uri' in entry;
+const isEntry = (entry: Skill | Ineligible): entry is Skill => 'uri' in entry;
 
 function skillFileResource({ uri, frontmatter: { name, description } }: Skill): Resource {
   return { uri, name, description, mimeType: 'text/markdown' };
@@ -55,8 +55,8 @@ export class McpSkills implements SkillSource {
       const { listed } = reader.view();
       const limit = Math.max(MIN_PAGE, Math.ceil(listed.length / MAX_PAGES));
       const { items, nextCursor } = pageOf(listed, ({ name }) => name, { limit, cursor });
-      const offered = items.filter((skill) => !markObstacleToMcp(skill));
-      return { skills: (await entries.ofAll(offered, reader)).filter(isEntry), nextCursor };
+      const offered = items.filter((skill) => !ineligibleForMcpByMark(skill));
+      return { skills: (await reader.deriveAll(offered, ENTRY, entryOf)).filter(isEntry), nextCursor };
     });
   }
 
@@ -105,8 +105,8 @@ export class McpSkills implements SkillSource {
   /** Its entries have no frontmatter, so a host could not tell that a skill is kept from models. */
   async #index() {
     const { reader } = this.exchange;
-    const offered = reader.view().listed.filter((skill) => isInvocable(skill) && !markObstacleToMcp(skill));
-    const skills = (await entries.ofAll(offered, reader)).filter(isEntry).map(indexEntry);
+    const offered = reader.view().listed.filter((skill) => isInvocable(skill) && !ineligibleForMcpByMark(skill));
+    const skills = (await reader.deriveAll(offered, ENTRY, entryOf)).filter(isEntry).map(indexEntry);
     return { text: JSON.stringify({ $schema: INDEX_SCHEMA, skills }), mimeType: 'application/json' };
   }
 
@@ -121,10 +121,9 @@ export class McpSkills implements SkillSource {
       const { source, name } = address;
       audit.skill = name;
       audit.source = source;
-      return untilSettled(async () => {
-        const skill = await reader.open(name, { source });
+      return reader.withSkill(name, { source }, async (skill) => {
         audit.served(skill);
-        const entry = await entries.of(skill, reader);
+        const entry = await reader.derive(skill, ENTRY, entryOf);
         if (isEntry(entry)) return use(address, skill, entry);
         throw new CatalogError(
           'skill_invalid',

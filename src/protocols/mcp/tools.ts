@@ -29,6 +29,8 @@ function audited({ reader, audit }: Exchange): SkillReader {
     async search(query, options) {
       const { skills, isMiss } = await reader.rank(query, options);
       audit.search = { query, isMiss };
+      const { missingSources } = reader.view(options);
+      if (missingSources.length > 0) options?.onMissingSources?.(missingSources);
       return skills;
     },
     async activate(name, pin) {
