@@ -4,20 +4,18 @@ import { CollectionsPage } from './components/collections-page.js';
 import { ComparePage } from './components/compare-page.js';
 import { ConnectPage } from './components/connect-page.js';
 import { renderDocument, type Html } from './components/document.js';
-import { ErrorPage } from './components/error-page.js';
+import { ErrorPage, SignOutPage } from './components/error-page.js';
 import { FilePage } from './components/file-page.js';
 import { ProblemsPage } from './components/problems-page.js';
-import { SignOutPage } from './components/sign-out-page.js';
 import { SkillPage } from './components/skill-page.js';
 import { loadCatalog } from './load/catalog.js';
-import { loadCollections } from './load/collections.js';
+import { loadCollections } from './load/scopes.js';
 import { loadComparison } from './load/comparison.js';
 import { loadConnect } from './load/connect.js';
 import { loadError } from './load/error.js';
 import { loadFile } from './load/file.js';
-import { loadFrame } from './load/frame.js';
+import { loadFrame, loadSignOut } from './load/frame.js';
 import { loadProblems } from './load/problems.js';
-import { loadSignOut } from './load/sign-out.js';
 import { loadSkill } from './load/skill.js';
 import type { Heading } from './model/frame.js';
 import type { Visit } from './visit.js';
@@ -29,7 +27,7 @@ function page<Visitor extends Visit, Input extends unknown[], Model extends Head
 ) {
   return async (visit: Visitor, ...input: Input): Promise<Html> => {
     const model = await load(visit, ...input);
-    return renderDocument(loadFrame(visit), model, <Content {...model} />);
+    return renderDocument(loadFrame(visit, model.scope), model, <Content {...model} />);
   };
 }
 

@@ -7,7 +7,8 @@ const choice = z
   .union([nameSchema, z.literal('')], `must be ${NAME_RULE}`)
   .transform((id) => id || undefined)
   .optional();
-const page = z.coerce.number().int().min(1).optional();
+const A_PAGE = 'must be a whole number from 1';
+const page = z.coerce.number(A_PAGE).int(A_PAGE).min(1, A_PAGE).optional();
 const revision = z
   .string()
   .regex(/^[0-9a-f]{4,64}$/, 'must be a revision, or at least its first 4 lower-case hex digits')
@@ -34,11 +35,16 @@ const versionQuerySchema = scopeQuerySchema.extend({
 
 export const skillQuerySchema = versionQuerySchema.extend({
   from: revision.describe('Shows what changed from this revision to `revision`, or to the current one.'),
+  file: z.string().optional().describe('With `from`: compares this file alone.'),
+  'renamed-from': z.string().optional().describe('With `file`: its path in the revision `from`.'),
   page: page.describe('The page of files, from 1.'),
 });
 
 export const fileQuerySchema = versionQuerySchema.extend({
-  view: z.enum(['source']).optional().describe('Shows Markdown as it is written.'),
+  view: z
+    .enum(['source'], 'must be "source"')
+    .optional()
+    .describe('Shows Markdown as it is written, and the bytes of a binary file.'),
 });
 
 export const problemsQuerySchema = scopeQuerySchema.extend({ page: page.describe('The page of problems, from 1.') });

@@ -1,14 +1,14 @@
 import type { Audit } from '../access/audit.js';
 import type { Caller } from '../access/callers.js';
-import type { Generation } from '../catalog/generation.js';
 import type { Reader } from '../catalog/reader.js';
+import type { Snapshot } from '../catalog/snapshot.js';
 import type { Config } from '../config/schema.js';
 import type { Scope } from '../contract/scope.js';
 import { PageUrls } from './urls.js';
 
 /** One request for a page, from someone who may have been turned away. */
 export interface Visit {
-  generation: Generation<Config>;
+  snapshot: Snapshot<Config>;
   caller: Caller | undefined;
   audit: Audit;
   /** The service's whole address, for commands. */
@@ -21,7 +21,7 @@ export interface AdmittedVisit extends Visit {
   caller: Caller;
 }
 
-export const readerOf = ({ generation, caller }: AdmittedVisit, scope?: Scope): Reader =>
-  generation.reader(caller.audience, scope);
+export const readerOf = ({ snapshot, caller }: AdmittedVisit, scope?: Scope): Reader =>
+  snapshot.reader(caller.audience, scope);
 
-export const urlsOf = ({ generation }: Visit, scope?: Scope) => new PageUrls(generation.settings.baseUrl ?? '', scope);
+export const urlsOf = ({ snapshot }: Visit, scope?: Scope) => new PageUrls(snapshot.settings.baseUrl ?? '', scope);

@@ -97,7 +97,7 @@ test('the cost is estimated from sizes, loads no skill, and follows a change', a
   expect(menu).toBeLessThan(menuBytes / 3);
   expect(everything).toBe(20_000);
   expect(textOf(text)).toContain('an estimate');
-  expect(catalog.caches.map(({ misses }) => misses)).toEqual([0, 0]);
+  expect(catalog.caches.map(({ misses }) => misses)).toEqual([0]);
 
   writeFiles(folder, big('three'));
   await post('/sources/local/sync');
@@ -135,4 +135,44 @@ test('every link and form starts with the base URL', async () => {
     expect(urls.filter((url) => !url.startsWith(`${baseUrl}/`))).toEqual([]);
   }
   expect((await get('/ui/')).headers.location).toBe(`${baseUrl}/ui`);
+});
+
+test('a search counts only what fits, and gives it before any warning', async () => {
+  const { get } = await serveFiles({
+    'pdf-forms/SKILL.md': skillText('other'),
+    'fill-pdf-forms/SKILL.md': skillText('fill-pdf-forms', { description: 'Fills in PDF forms.' }),
+    'letters/SKILL.md': skillText('letters', {
+      description: 'Writes letters to customers.',
+      body: 'Attach the forms.',
+    }),
+  });
+  const text = textOf((await get('/ui?q=fill+pdf-forms')).text);
+  expect(text).toMatch(/1 skill fits, and 1 weak match .* fill-pdf-forms .* refused .* Weak matches/);
+});
+
+test('a collection’s page says what its menu holds, is empty beside another source, and shows a failure', async () => {
+  const { get, post } = await startService({
+    sources: [
+      { id: 'a', dir: tempFolder(skillsNamed('one')) },
+      { id: 'b', dir: tempFolder(skillsNamed('two')) },
+      { id: 'broken', git: `file://${tempFolder()}/none.git`, optional: true },
+    ],
+    collections: [
+      { id: 'desk', skills: ['a/*'] },
+      { id: 'lost', skills: ['broken/*'] },
+    ],
+  });
+  await post('/sources/broken/sync');
+  expect(textOf((await get('/ui?collection=desk')).text)).toMatch(
+    /16,000 tokens gives a model every name with its whole/,
+  );
+  for (const page of ['/ui', '/ui/connect', '/ui/problems']) {
+    const { status, text } = await get(`${page}?source=b&collection=desk`);
+    expect([status, cardsOn(text), allOf(text, /value="(\w+)" selected/g)]).toEqual([200, [], ['b', 'desk']]);
+  }
+  expect((await get('/ui?source=b&collection=desk&q=two')).status).toBe(200);
+  expect((await get('/ui?source=none&collection=desk')).status).toBe(404);
+  const lost = textOf((await get('/ui?collection=lost')).text);
+  expect(lost).toMatch(/broken failed It could not be loaded/);
+  expect(lost).not.toContain('There is no collection');
 });

@@ -10,7 +10,7 @@ import { allOf, linesOn, linkTo, textOf } from './html.js';
 /** The page that the skill's list of files leads to. */
 async function pageOf(path, content) {
   const service = await serveFiles({ ...skillsNamed('demo'), [`demo/${path}`]: content });
-  const url = linkTo((await service.get('/ui/skills/demo')).text, path);
+  const url = linkTo((await service.get('/ui/skills/demo')).text, path.split('/').at(-1));
   const { status, text: html } = await service.get(url);
   expect(status).toBe(200);
   return { ...service, pageUrl: url, html, text: textOf(html) };
@@ -35,7 +35,7 @@ test('HTML is shown as source', async () => {
 test('long Markdown is formatted, with contents that lead to its headings, and has a source view', async () => {
   const chapters = ['One', 'Two', '第三', 'Two'].map((title) => `## ${title}\n\n${'word '.repeat(200)}\n`);
   const { html, get } = await pageOf('清单 100%.md', `---\ntitle: <b>\n---\n${chapters.join('\n')}`);
-  const anchors = allOf(html, /href="#([^"]+)"/g).map(decodeURIComponent);
+  const anchors = allOf(html, /href="#(text-[^"]+)"/g).map(decodeURIComponent);
   expect(anchors).toHaveLength(4);
   expect(allOf(html, /<h3 id="([^"]*)"/g)).toEqual(anchors);
   expect(allOf(html, /<pre[^>]*><code>([^<]*)/g)).toEqual(['---\ntitle: <b>\n---\n']);
@@ -46,6 +46,9 @@ test.each([
   ['a.pdf', '%PDF-1.4\nplain words', 'This is a binary file'],
   ['report', '%PDF-1.4\nplain words', 'This is a binary file'],
   ['a.bin', Buffer.from([0, 1]), 'This is a binary file'],
+  ['wide.ps1', Buffer.from('\uFEFFdel *', 'utf16le'), /not UTF-8.*⟦FF FE⟧d␀e␀l␀ ␀\*␀/],
+  ['zero.py', 'import os\n\0os.remove(path)', /import os.*⟦U\+0000⟧os. ?remove/],
+  ['joined.md', '中\u200C文\uFE0F字 \u{E0001}\u{E0068}\u{E0069}', /中⟦U\+200C⟧文⟦U\+FE0F⟧字 .*invisible: hi/],
   ['empty.md', '', 'The file is empty'],
   ['gbk.md', Buffer.from('# \xd6\xd0\xce\xc4\nplain', 'latin1'), /not UTF-8.* 1 # ⟦D6 D0 CE C4⟧ 2 plain/],
 ])('%s is named for what it is', async (path, content, words) => {
@@ -98,4 +101,9 @@ test('marking words changes no line', () => {
     }),
     RUNS,
   );
+});
+
+test('the bytes of any binary file can be read', async () => {
+  const { html, get } = await pageOf('tool', Buffer.from('\0\xffcurl example.com', 'latin1'));
+  expect(linesOn((await get(linkTo(html, 'read its bytes'))).text)).toEqual(['⟦U+0000⟧⟦FF⟧curl example.com']);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { revealInvisible } from '../../src/pages/text/invisible.js';
+import { revealInvisible } from '../../src/inventory/invisible.js';
 import { renderMarkdown } from '../../src/pages/text/markdown.js';
 import { RUNS } from '../support/properties.js';
 import { allOf, linkTo, textOf } from './html.js';

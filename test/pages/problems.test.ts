@@ -93,16 +93,15 @@ test('a denied skill shows none of its lines, even if it is also refused', async
 
 test('until the catalog is ready, pages are 503 and show an operator which source is missing', async () => {
   const { get } = await startService({ sources: [missingSource()] }, { waitUntilReady: false });
-  const { status, text } = await get('/ui/problems');
-  expect(status).toBe(503);
-  expect(textOf(text)).toContain('away failed');
+  expect((await get('/ui/problems')).status).toBe(503);
+  await expect.poll(async () => textOf((await get('/ui/problems')).text)).toContain('away failed');
 });
 
 test.each([
-  ['/ui?page=0', 400, 'page:'],
-  ['/ui?source=Not+One', 400, 'source: must be'],
-  ['/ui/skills/%3Cb%3E', 400, 'name: must be'],
-  ['/ui/skills/release-check?from=abc', 400, 'from: must be'],
+  ['/ui?page=0', 400, '“page” must be'],
+  ['/ui?source=Not+One', 400, '“source” must be'],
+  ['/ui/skills/%3Cb%3E', 400, '“name” must be'],
+  ['/ui/skills/release-check?from=abc', 400, '“from” must be'],
   ['/ui?source=nowhere', 404, 'There is no source'],
   ['/ui/nothing/here', 404, 'There is no such page'],
   ['/ui/skills/relase-check', 404, 'Did you mean: release-check'],

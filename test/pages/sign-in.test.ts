@@ -21,6 +21,7 @@ test('signing in asks for a key, and comes back to the page', async () => {
   expect(linkTo(asked.text, 'Enter a key')).toBe(link);
   expect((await get(link, STAFF)).headers.location).toBe(PAGE);
   expect(textOf((await get(PAGE, STAFF)).text)).toContain('Signed in as staff');
+  expect((await get(PAGE, STAFF)).headers['cache-control']).toBe('private, no-store');
   expect(cardsOn((await get('/ui?sign-in=1', STAFF)).text)).toEqual(['open']);
 });
 
@@ -28,6 +29,7 @@ test('changing the key asks until another comes', async () => {
   const { get } = await serve('anonymous');
   const link = linkTo((await get(PAGE, STAFF)).text, 'Change key');
   expect((await get(link, STAFF)).headers['www-authenticate']).toMatch(/^Basic /);
+  expect(textOf((await get(link, STAFF)).text)).not.toContain('Signed in as');
   expect((await get(link, signedInAs('admin'))).headers.location).toBe(PAGE);
 });
 

@@ -1,9 +1,5 @@
-import { execFileSync } from 'node:child_process';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shellWord } from '../../src/pages/load/shell.js';
 import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
 import { send, serveFiles, startService } from '../support/service.js';
 import { allOf, commandsOn, linkTo, textOf } from './html.js';
 
@@ -35,7 +31,7 @@ test('a skill shows its files, diagnostics and frontmatter, and its tools as not
     { 'demo/scripts/run.sh': '#!/bin/sh\n' },
   );
   expect(text).toContain('Declared tools Read Bash(git:*) not granted');
-  expect(text).toContain('scripts/run.sh script 10 B');
+  expect(text).toContain('scripts/ run.sh script 10 B');
   expect(text).toContain('demo/SKILL.md:6 field-shape metadata is not a map');
   expect(text).toContain('license MIT');
 });
@@ -65,16 +61,9 @@ test('commands quote their URLs', async () => {
   expect(commandsOn(html)).toEqual([
     `npx skills@1.7.1 add ${base}/skills/demo'`,
     `curl -fsS ${base}/skills/demo?format=markdown'`,
-    `skill-catalog pull ${base}' demo --to skills`,
+    `skill-catalog pull ${base}' --add demo --to skills`,
     expect.stringContaining(`curl -fsS ${base}/skills/demo/archive.zip?source=local&revision=`),
   ]);
-});
-
-test('a shell reads any quoted word back unchanged', () => {
-  const unit = fc.constantFrom(...`a/:=~'"\\$\`!*?[]{}()&;|<># \n中`);
-  const words = fc.sample(fc.string({ unit }), RUNS);
-  const printed = execFileSync('sh', { input: `printf '%s\\0' ${words.map(shellWord).join(' ')}`, encoding: 'utf8' });
-  expect(printed.split('\0').slice(0, -1)).toEqual(words);
 });
 
 test('the installer is not offered for a skill that it would skip', async () => {
@@ -116,7 +105,7 @@ test('a link to a sibling stays in its source, though an earlier source has that
 test('many files are paged', async () => {
   const files = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`demo/assets/${index}.txt`, 'x']));
   const { html, get } = await pageOf({}, files);
-  const listed = (page) => allOf(page, />(assets\/\d+\.txt)</g);
+  const listed = (page) => allOf(page, />(\d+\.txt)</g);
   const second = (await get(linkTo(html, 'Next').replace('#files', ''))).text;
   const third = (await get(linkTo(second, 'Next').replace('#files', ''))).text;
   expect(listed(html)).toHaveLength(49);
@@ -138,4 +127,17 @@ test.each(
   expect(text).toContain('shown as written');
   expect(html.length).toBeLessThan(150_000);
   expect((await get('/ui/skills/plain')).text).toContain('<em>fine</em>');
+});
+
+test('a skill’s page lists its scripts, tools and hosts, and its files by folder', async () => {
+  const { get } = await serveFiles({
+    'demo/SKILL.md': skillText('demo', { body: 'Fetch https://api.vendor.dev/v1', extra: 'allowed-tools: Bash' }),
+    'demo/scripts/schema.xml': '<a/>',
+    'demo/install.sh': 'true',
+    'demo/z.md': '',
+  });
+  const { text } = await get('/ui/skills/demo');
+  expect(textOf(text)).toMatch(/Scripts install.sh Declared tools Bash .* Hosts that it names api.vendor.dev/);
+  expect(textOf(text)).toMatch(/Files SKILL.md \d+ B install.sh script 4 B z.md 0 B scripts\/ schema.xml 4 B/);
+  expect(linkTo(text, 'api.vendor.dev')).toMatch(/files\/SKILL.md.*view=source#L\d+$/);
 });

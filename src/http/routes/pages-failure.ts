@@ -29,7 +29,9 @@ function askedBy({ params, query }: FastifyRequest): Asked {
 
 async function sendErrorPage(thrown: unknown, request: FastifyRequest, reply: FastifyReply): Promise<void> {
   const problem = beginFailure(thrown, request, reply);
-  sendUncached(reply, await (await pages()).errorPage(visitOf(request), problem, askedBy(request)));
+  // A browser forgets a key that gets a 401, so whoever reads this page, having cancelled the prompt, is signed out.
+  const visit = { ...visitOf(request), ...(problem.status === 401 && { caller: undefined }) };
+  sendUncached(reply, await (await pages()).errorPage(visit, problem, askedBy(request)));
 }
 
 /** Answers a failure with a page for a person, and with JSON for a program. */

@@ -31,14 +31,14 @@ export function signOutRoutes(app: App): void {
     url: '/ui/sign-out',
     async handler(request, reply) {
       const visit = visitOf(request);
-      if (!visit.generation.settings.access) return goBack(request, reply);
+      if (!visit.snapshot.settings.access) return goBack(request, reply);
       // A browser that holds a key for other addresses answers this challenge with it, and can then be refused.
       if (visit.caller.credential === 'none') throw new CatalogError('unauthorized', 'Nobody is signed in.');
       reply.code(401).headers({
         'www-authenticate': 'Bearer realm="skill-catalog"',
         refresh: `0; url=${urlsOf(visit).signedOut(visit.here)}`,
       });
-      sendUncached(reply, await (await pages()).signOutPage(visit, 'begun'));
+      sendUncached(reply, await (await pages()).signOutPage({ ...visit, caller: undefined }, 'begun'));
       return reply;
     },
   });
@@ -50,7 +50,7 @@ export function signOutRoutes(app: App): void {
     config: { access: 'open' },
     async handler(request, reply) {
       const visit = visitOf(request);
-      const { access } = visit.generation.settings;
+      const { access } = visit.snapshot.settings;
       const isKept = request.headers.authorization !== undefined;
       const admitsAnyone = access?.rules.some(({ groups }) => groups.includes('anonymous')) ?? true;
       if (!isKept && admitsAnyone) return goBack(request, reply);

@@ -1,8 +1,10 @@
 import { clipped } from '../../contract/clip.js';
+import { RECOMMENDED_BUDGET, type MenuForm } from '../../contract/menu.js';
 import type { CatalogModel, Cost, SkillCard } from '../model/catalog.js';
 import { Pager, ScopeForm, SearchBox } from './controls.js';
 import { counted, number, roughly } from './format.js';
 import { SkillBadges } from './labels.js';
+import { Sources } from './sources.js';
 import { Troubles } from './trouble.js';
 
 const MAX_DESCRIPTION_LENGTH = 280;
@@ -65,13 +67,13 @@ function Cards({ of, Title }: { of: SkillCard[]; Title: 'h2' | 'h3' }) {
   );
 }
 
-function Introduction({ collection, connectUrl }: CatalogModel) {
-  if (collection) {
+function Introduction({ choice, collection, connectUrl }: CatalogModel) {
+  if (choice.collection.chosen) {
     return (
       <>
-        <h1>Collection {collection.id}</h1>
+        <h1>Collection {choice.collection.chosen}</h1>
         <p class="lead">
-          <bdi>{collection.description}</bdi> <a href={connectUrl}>Connect to this collection</a>
+          <bdi>{collection?.description}</bdi> <a href={connectUrl}>Connect to this collection</a>
         </p>
       </>
     );
@@ -87,40 +89,68 @@ function Introduction({ collection, connectUrl }: CatalogModel) {
   );
 }
 
-function summaryOf({ query, total, reachable, isMiss }: CatalogModel): string {
-  if (!query) return counted(total, 'skill');
-  if (isMiss) return '';
-  return `${counted(total, 'skill')} found${total > reachable ? `; here are the best ${number(reachable)}` : ', best first'}`;
+function MenuLine({ of: { form, total, named, tokens } }: { of: NonNullable<CatalogModel['menu']> }) {
+  if (total === 0) return null;
+  const bought: Record<MenuForm, string> = {
+    descriptions: 'every name with its whole description',
+    shortened: 'every name, with the longest descriptions shortened',
+    names: 'names alone',
+    groups: `${counted(named, 'name')}, with the other skills folded into groups`,
+  };
+  return (
+    <p>
+      A menu of {number(RECOMMENDED_BUDGET)} tokens gives a model <b>{bought[form]}</b>. It takes about{' '}
+      {roughly(tokens)} of them.
+    </p>
+  );
 }
 
-function emptyText({ query, total, isMiss }: CatalogModel): string | undefined {
-  if (isMiss) return `${total === 0 ? 'No skill matches.' : 'No skill fits this task.'} Try other words for it.`;
-  if (query || total > 0) return undefined;
+function summaryOf({ query, total, fitting }: CatalogModel): string {
+  if (!query) return counted(total, 'skill');
+  if (fitting === 0) return '';
+  const weak = total - fitting;
+  const rest = weak === 0 ? '' : `, and ${number(weak)} weak ${weak === 1 ? 'match' : 'matches'}`;
+  return `${counted(fitting, 'skill')} ${fitting === 1 ? 'fits' : 'fit'}${rest}`;
+}
+
+function emptyText({ query, total, fitting, choice, failing }: CatalogModel): string | undefined {
+  if (fitting > 0) return undefined;
+  if (query) return `${total === 0 ? 'No skill matches.' : 'No skill fits this task.'} Try other words for it.`;
+  if (failing.length > 0) return 'There are no skills to show for now.';
+  if (choice.source.chosen && choice.collection.chosen) return 'This collection has no skill from this source.';
   return 'There are no skills to show. A skill is a folder with a SKILL.md in one of the catalog’s sources.';
 }
 
 export function CatalogPage(model: CatalogModel) {
-  const { query, choice, cost, total, skills, weak, absences, failing, errors, problemsUrl, paging } = model;
+  const { query, choice, cost, menu, total, skills, weak, absences, failing, errors, problemsUrl, paging } = model;
   const empty = emptyText(model);
+  const isFailure = !query && total === 0;
   return (
     <>
       <Introduction {...model} />
       <ScopeForm choice={choice} button="Search">
         <SearchBox query={query} />
       </ScopeForm>
-      {failing.length > 0 && (
+      {isFailure && <Sources of={failing} />}
+      {failing.length > 0 && !isFailure && (
         <p class="notice">
-          Skills may be missing or out of date: <a href={problemsUrl}>{counted(failing.length, 'source')} failed</a>.
+          Skills may be missing or out of date:{' '}
+          <a href={problemsUrl}>
+            {counted(failing.length, 'source')}{' '}
+            {failing.every(({ state }) => state === 'loading') ? 'still loading' : 'failed'}
+          </a>
+          .
         </p>
       )}
+      {menu && <MenuLine of={menu} />}
       {cost && <CostPanel cost={cost} skills={total} />}
-      <Troubles of={absences} />
       <p class="summary">
         <span>{summaryOf(model)}</span>
         {errors > 0 && <a href={problemsUrl}>Missing a skill? See {counted(errors, 'error')}</a>}
       </p>
       {empty && <p class="card empty">{empty}</p>}
       <Cards of={skills} Title="h2" />
+      <Troubles of={absences} />
       {weak.length > 0 && (
         <section class="weak">
           <h2>Weak matches</h2>

@@ -2,20 +2,52 @@ import type { ConnectModel } from '../model/connect.js';
 import { Commands, ScopeForm, Section } from './controls.js';
 import { counted } from './format.js';
 
-function Subject({ choice: { source }, collection, skills, collectionsUrl }: ConnectModel) {
+const MAX_LEFT_OUT = 200;
+
+function Subject({ choice, collection, skills, collectionsUrl }: ConnectModel) {
+  const source = choice.source.chosen;
   if (collection) {
     return (
       <span>
-        For the collection <a href={collection.url}>{collection.id}</a>: {counted(skills, 'skill')}, about{' '}
-        {counted(collection.tokens, 'token')}. <bdi>{collection.description}</bdi>
+        For the collection <a href={collection.url}>{collection.id}</a>
+        {source && `, from the source ${source}`}: {counted(skills, 'skill')}
+        {!source && `, about ${counted(collection.tokens, 'token')}`}. <bdi>{collection.description}</bdi>
       </span>
     );
   }
   return (
     <span>
-      For {source.chosen ? `the source ${source.chosen}` : 'the whole catalog'}: {counted(skills, 'skill')}.{' '}
+      For {source ? `the source ${source}` : 'the whole catalog'}: {counted(skills, 'skill')}.{' '}
       {collectionsUrl && <a href={collectionsUrl}>A collection costs fewer tokens.</a>}
     </span>
+  );
+}
+
+function InEditors({ of }: { of: ConnectModel['inEditors'] }) {
+  if (!of) return <p class="quiet">Editors may get fewer skills, which are still being counted. Reload in a moment.</p>;
+  const { skills, leftOut } = of;
+  return (
+    <>
+      <p>Editors get {counted(skills, 'skill')}.</p>
+      {leftOut.length > 0 && (
+        <details>
+          <summary>
+            Why {counted(leftOut.length, 'skill')} {leftOut.length === 1 ? 'is' : 'are'} left out
+          </summary>
+          <ul class="rows">
+            {leftOut.slice(0, MAX_LEFT_OUT).map(({ label, url, reason }) => (
+              <li>
+                <a href={url}>{label}</a>
+                <p class="quiet">{reason}</p>
+              </li>
+            ))}
+            {leftOut.length > MAX_LEFT_OUT && (
+              <li class="quiet">And {counted(leftOut.length - MAX_LEFT_OUT, 'other')}.</li>
+            )}
+          </ul>
+        </details>
+      )}
+    </>
   );
 }
 
@@ -31,6 +63,9 @@ export function ConnectPage(model: ConnectModel) {
         <Subject {...model} />
         <ScopeForm choice={choice} button="Show" />
       </div>
+      {model.isNarrowerThanEndpoints && (
+        <p class="notice">Editors and MCP hosts get the whole collection. Only pull and curl keep to the source.</p>
+      )}
       {key && (
         <Section id="key" title={key.isUsed ? 'First, your key' : 'If you have a key'}>
           {!key.isUsed && (
@@ -40,6 +75,7 @@ export function ConnectPage(model: ConnectModel) {
         </Section>
       )}
       <Section id="editors" title="An editor">
+        <InEditors of={model.inEditors} />
         <Commands of={editors} />
       </Section>
       <div class="halves">

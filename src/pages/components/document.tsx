@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import type { ComponentChildren } from 'preact';
 import { renderToString } from 'preact-render-to-string';
 import { packageInfo } from '../../contract/package-info.js';
+import { escapeXml } from '../../contract/prompts.js';
+import { revealInvisible } from '../../inventory/invisible.js';
 import type { Frame, Heading } from '../model/frame.js';
-import { revealInvisible } from '../text/invisible.js';
 import { SCRIPT } from './script.js';
 import { STYLE } from './style.js';
 
@@ -32,10 +33,10 @@ function policy(origin: string | undefined): string {
   ].join('; ');
 }
 
-function Navigation({ tabs, signedInAs, accountLinks, tab }: Frame & Pick<Heading, 'tab'>) {
+function Navigation({ homeUrl, tabs, signedInAs, accountLinks, tab }: Frame & Pick<Heading, 'tab'>) {
   return (
     <header class="site">
-      <a class="brand" href={tabs.Skills}>
+      <a class="brand" href={homeUrl}>
         <img src={ICON} alt="" width="24" height="24" />
         {packageInfo.name}
       </a>
@@ -68,17 +69,22 @@ export function renderDocument(frame: Frame, { title, tab }: Heading, content: C
         <style dangerouslySetInnerHTML={{ __html: STYLE }} />
         <script type="module" dangerouslySetInnerHTML={{ __html: SCRIPT }} />
       </head>
-      <body>
+      <body data-signed-in={frame.signedInAs === undefined ? undefined : ''}>
+        <a class="skip" href="#main">
+          Skip to the content
+        </a>
         <Navigation {...frame} tab={tab} />
-        <main>{content}</main>
+        <main id="main">{content}</main>
       </body>
     </html>,
   );
   return {
     type: 'text/html; charset=utf-8',
-    body: `<!doctype html>${revealInvisible(html)}`,
+    body: `<!doctype html>${revealInvisible(html, escapeXml)}`,
     headers: {
       'content-security-policy': policy(frame.origin),
+      // Back shows a stored page without asking, even after its reader has signed out.
+      ...(frame.signedInAs !== undefined && { 'cache-control': 'private, no-store' }),
       'referrer-policy': 'no-referrer',
       'x-dns-prefetch-control': 'off',
     },

@@ -2,21 +2,20 @@ import type { FileModel } from '../model/skill.js';
 import { Links } from './controls.js';
 import { byteSize, shortHash } from './format.js';
 import { Badge, SupersededNotice } from './labels.js';
-import { Contents, NotUtf8Notice, NumberedLines, Prose } from './text.js';
+import { Contents, FileName, NotUtf8Notice, NumberedLines, Prose } from './text.js';
 
-function Content({ path, rawUrl, isImage, formatted, source }: FileModel) {
+function Content({ path, rawUrl, otherView, isImage, formatted, source }: FileModel) {
   if (formatted) return <Prose of={formatted} />;
   return (
     <>
       {isImage && <img class="picture" src={rawUrl} alt={`The image ${path}`} />}
       {!isImage && !source && (
         <p class="empty">
-          This is a binary file. <a href={rawUrl}>Download it</a>.
+          This is a binary file. <a href={rawUrl}>Download it</a>, or <a href={otherView?.url}>read its bytes</a>.
         </p>
       )}
       {source?.isUtf8 === false && <NotUtf8Notice />}
-      {source &&
-        (source.lines.length > 0 ? <NumberedLines lines={source.lines} /> : <p class="empty">The file is empty.</p>)}
+      {source && (source.lines.length > 0 ? <NumberedLines {...source} /> : <p class="empty">The file is empty.</p>)}
     </>
   );
 }
@@ -29,7 +28,9 @@ export function FilePage(model: FileModel) {
       <nav class="crumbs" aria-label="Back to the skill">
         <a href={skill.url}>{skill.label}</a> / <a href={filesUrl}>Files</a> /
       </nav>
-      <h1 class="file">{path}</h1>
+      <h1 class="file">
+        <FileName of={path} />
+      </h1>
       <p class="facts quiet">
         {isScript && <Badge>script</Badge>}
         <span>

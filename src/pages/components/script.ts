@@ -12,8 +12,10 @@ for (const command of document.querySelectorAll('.command')) {
   };
   command.previousElementSibling.append(button);
 }
-// Back can bring a page out of memory with its controls as they were left, which is not what the page shows.
+// Back can bring a page out of memory: with its controls as they were left, and after its reader has signed out.
+addEventListener('pagehide', () => (document.body.hidden = 'signedIn' in document.body.dataset));
 addEventListener('pageshow', ({ persisted }) => {
-  if (persisted) for (const form of document.forms) form.reset();
+  if (document.body.hidden) location.reload();
+  else if (persisted) for (const form of document.forms) form.reset();
 });
 `;

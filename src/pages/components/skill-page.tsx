@@ -3,12 +3,12 @@ import { SKILL_FILE } from '../../contract/names.js';
 import type { SkillModel } from '../model/skill.js';
 import { Commands, Pager, Section } from './controls.js';
 import { byteSize, counted, roughly, shortHash } from './format.js';
+import { Inventory } from './inventory.js';
 import { Badge, Diagnostics, SkillBadges, SupersededNotice } from './labels.js';
-import { Contents, Prose } from './text.js';
+import { Contents, FileName, Prose } from './text.js';
 import { Troubles } from './trouble.js';
 import { Versions } from './versions.js';
 
-const MAX_TOOLS = 100;
 const MAX_FIELDS = 30;
 const MAX_PLAIN_LENGTH = 100_000;
 const FIELDS_SHOWN_ELSEWHERE = ['name', 'description', 'allowed-tools'];
@@ -34,33 +34,28 @@ function Instructions({ text, formatted }: SkillModel['instructions']) {
   );
 }
 
-function Tools({ declared }: { declared: string[] }) {
-  if (declared.length === 0) return null;
-  return (
-    <Section id="tools" title="Declared tools">
-      <p class="badges">
-        {declared.slice(0, MAX_TOOLS).map((tool) => (
-          <code>{tool}</code>
-        ))}
-        {declared.length > MAX_TOOLS && `and ${counted(declared.length - MAX_TOOLS, 'other')}`}
-      </p>
-      <p class="quiet">
-        <Badge tone="warning">not granted</Badge> The skill asks for these. The host decides what an agent may use.
-      </p>
-    </Section>
-  );
-}
-
-function Files({ shown, paging }: SkillModel['files']) {
+function Files({ folders, paging }: SkillModel['files']) {
   return (
     <Section id="files" title="Files">
-      <ul class="rows files">
-        {shown.map(({ label, url, size, isScript }) => (
-          <li>
-            <a href={url}>{label}</a> {isScript && <Badge>script</Badge>} <span class="quiet">{byteSize(size)}</span>
-          </li>
-        ))}
-      </ul>
+      {folders.map(({ path, files }) => (
+        <>
+          {path !== '' && (
+            <h3 class="folder">
+              <FileName of={`${path}/`} />
+            </h3>
+          )}
+          <ul class="rows files">
+            {files.map(({ label, url, size, isScript }) => (
+              <li>
+                <a href={url}>
+                  <FileName of={label} />
+                </a>{' '}
+                {isScript && <Badge>script</Badge>} <span class="quiet">{byteSize(size)}</span>
+              </li>
+            ))}
+          </ul>
+        </>
+      ))}
       <Pager of={paging} />
     </Section>
   );
@@ -119,7 +114,7 @@ function Header({ skill, revision, tokens, files, history, superseded }: SkillMo
 }
 
 export function SkillPage(model: SkillModel) {
-  const { diagnostics, namesakes, instructions, commands, needsKey, tools, files, history, frontmatter } = model;
+  const { diagnostics, namesakes, instructions, commands, needsKey, inventory, files, history, frontmatter } = model;
   return (
     <>
       <Header {...model} />
@@ -144,6 +139,7 @@ export function SkillPage(model: SkillModel) {
           </Section>
         </div>
         <div class="side">
+          <Inventory of={inventory} />
           <Files {...files} />
           <Section id="use" title="Use it">
             {needsKey && (
@@ -153,7 +149,6 @@ export function SkillPage(model: SkillModel) {
             )}
             <Commands of={commands} />
           </Section>
-          <Tools declared={tools} />
           <Section id="versions" title="Versions">
             <Versions {...history} />
           </Section>

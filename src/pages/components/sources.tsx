@@ -3,10 +3,11 @@ import { Section } from './controls.js';
 import { counted, shortHash } from './format.js';
 import { Badge, Time } from './labels.js';
 
-const TONES = { ok: 'good', stale: 'warning', failed: 'error' } as const;
+const TONES = { ok: 'good', stale: 'warning', failed: 'error', loading: 'info' } as const;
 const MEANINGS = {
   ok: undefined,
   stale: 'Its last update failed, so its skills may be out of date.',
+  loading: 'It is still loading, so its skills are missing.',
   failed: 'It could not be loaded, so its skills are missing.',
 };
 
@@ -35,7 +36,7 @@ export function Sources({ of }: { of: SourceRow[] }) {
   if (of.length === 0) return null;
   const hasDetails = of.some(({ details }) => details);
   return (
-    <Section id={hasDetails ? 'sources' : 'failing'} title={hasDetails ? 'Sources' : 'Sources that are failing'}>
+    <Section id={hasDetails ? 'sources' : 'failing'} title={hasDetails ? 'Sources' : 'Sources that are not in sync'}>
       <ul class="rows">
         {of.map(({ id, state, details }) => (
           <li>

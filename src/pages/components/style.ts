@@ -7,7 +7,7 @@ export const STYLE = `
   --page: #f6f7f6; --card: #fff; --inset: #edf0ef; --line: #dce1df; --edge: #7f8b88;
   --text: #1b2422; --quiet: #55615e; --accent: #0b6b63;
   --good: #17602e; --good-fill: #dff5e4; --warning: #744a00; --warning-fill: #fdf0cf; --error: #a31d22; --error-fill: #fde6e5;
-  --good-mark: #a9e6b7; --error-mark: #f9bdb9;
+  --good-mark: #a9e6b7; --error-mark: #f9bdb9; --keyword: #7a2d9b; --name: #0b539c;
   --mono: ui-monospace, "SF Mono", Menlo, Consolas, "Liberation Mono", "DejaVu Sans Mono", monospace, ${CHINESE};
 }
 @media (prefers-color-scheme: dark) {
@@ -15,7 +15,7 @@ export const STYLE = `
     --page: #101514; --card: #181f1e; --inset: #232c2a; --line: #2e3937; --edge: #6c7a77;
     --text: #e3eae8; --quiet: #a0aeab; --accent: #5fd4c4;
     --good: #8fe0a4; --good-fill: #16331f; --warning: #f3cd7a; --warning-fill: #392d10; --error: #ffaaa5; --error-fill: #421d1d;
-    --good-mark: #23603a; --error-mark: #7d2c2c;
+    --good-mark: #23603a; --error-mark: #7d2c2c; --keyword: #dbaaf5; --name: #8cc4ff;
   }
 }
 
@@ -51,6 +51,8 @@ summary { padding: .3rem 0; color: var(--accent); cursor: pointer; }
 
 .quiet { color: var(--quiet); font-size: .875rem; }
 .unseen { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
+.skip { position: absolute; top: .5rem; left: .5rem; z-index: 1; padding: .4rem .8rem; border-radius: 8px; background: var(--card); }
+.skip:not(:focus) { clip-path: inset(50%); }
 .lead { max-width: 54rem; margin-bottom: 1rem; font-size: 1.05rem; overflow: hidden; }
 .card { position: relative; margin: 1rem 0; padding: 1rem 1.15rem; border: 1px solid var(--line); border-radius: 12px; background: var(--card); overflow: hidden; }
 .empty { padding: 2.5rem 1rem; color: var(--quiet); text-align: center; }
@@ -119,6 +121,14 @@ button { padding: 0 1.2rem; border: 0; background: var(--accent); color: var(--c
 .copy { flex: none; height: 1.6rem; padding: 0 .6rem; border: 1px solid var(--line); background: none; color: var(--accent); font-size: .78rem; }
 .note { margin-top: -.3rem; }
 .command { margin-top: .3rem; cursor: copy; -webkit-user-select: all; user-select: all; }
+.side h3 { margin: .8rem 0 .1rem; font-size: .875rem; }
+.side .folder { color: var(--quiet); }
+.folder + .files { padding-left: .9rem; }
+.items { margin: 0; padding: 0; list-style: none; }
+.items li { padding: .15rem 0; }
+.items a { text-decoration: none; }
+.items a:hover { text-decoration: underline; }
+.files li > span { flex: none; }
 .files li { display: flex; align-items: baseline; gap: .5rem; padding: .3rem 0; }
 .files a { flex: 1; min-width: 0; text-decoration: none; }
 .files a:hover { text-decoration: underline; }
@@ -150,6 +160,14 @@ h1.file { margin-top: .1rem; font-size: 1.5rem; }
 .depth-2 { padding-left: 1.8rem; }
 .with-contents { display: grid; grid-template-columns: minmax(0, 1fr) 17rem; align-items: start; column-gap: 1.5rem; }
 .with-contents .contents { position: sticky; top: 0; order: 1; max-height: 100vh; padding-top: 1rem; overflow-y: auto; }
+
+.hljs-comment, .hljs-quote, .hljs-meta { color: var(--quiet); }
+.hljs-keyword, .hljs-selector-tag, .hljs-literal, .hljs-doctag { color: var(--keyword); }
+.hljs-string, .hljs-regexp, .hljs-addition { color: var(--good); }
+.hljs-title, .hljs-section, .hljs-name, .hljs-attr, .hljs-attribute, .hljs-built_in, .hljs-type { color: var(--name); }
+.hljs-number, .hljs-variable, .hljs-template-variable, .hljs-symbol { color: var(--warning); }
+.hljs-deletion { color: var(--error); }
+.hljs-subst { color: var(--text); }
 
 /* A drawing with no background is nearly always made for a light one. */
 .picture, .prose img { max-width: 100%; color-scheme: light; background: repeating-conic-gradient(#e9e9e9 0 25%, transparent 0 50%) 0 0 / 16px 16px #fff; }

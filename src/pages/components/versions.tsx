@@ -31,7 +31,8 @@ export function CompareForm({ of }: { of: CompareChoice | undefined }) {
   );
 }
 
-function Row({ revision, commit, date, subject, author, url, changesUrl, isShown, isRestored }: VersionRow) {
+function Row(row: VersionRow) {
+  const { revision, commit, date, subject, author, branchAuthors = [], url, changesUrl, isShown, isRestored } = row;
   return (
     <li>
       <a href={url}>
@@ -44,6 +45,11 @@ function Row({ revision, commit, date, subject, author, url, changesUrl, isShown
         <p class="quiet">
           {author && <bdi>{clipped(author, 80)}, </bdi>}
           <Time of={date} />, commit {shortHash(commit)}
+          {branchAuthors.length > 0 && (
+            <>
+              . Merges changes by <bdi>{clipped(branchAuthors.join(', '), 400)}</bdi>
+            </>
+          )}
         </p>
       ) : (
         <p class="quiet">No history is kept of this skill.</p>
@@ -52,19 +58,27 @@ function Row({ revision, commit, date, subject, author, url, changesUrl, isShown
   );
 }
 
-export function Versions({ versions, choice }: History) {
-  if (!versions) return <p class="quiet">The history is still being read. Reload in a moment.</p>;
-  if (versions.length === 0) return <p class="quiet">No versions are listed.</p>;
-  const older = versions.slice(UNFOLDED_VERSIONS);
+export function VersionRows({ of }: { of: VersionRow[] }) {
+  const older = of.slice(UNFOLDED_VERSIONS);
   return (
     <>
-      <ul class="rows">{versions.slice(0, UNFOLDED_VERSIONS).map(Row)}</ul>
+      <ul class="rows">{of.slice(0, UNFOLDED_VERSIONS).map(Row)}</ul>
       {older.length > 0 && (
         <details open={older.some(({ isShown }) => isShown)}>
           <summary>{counted(older.length, 'older version')}</summary>
           <ul class="rows">{older.map(Row)}</ul>
         </details>
       )}
+    </>
+  );
+}
+
+export function Versions({ versions, choice }: History) {
+  if (!versions) return <p class="quiet">The history is still being read. Reload in a moment.</p>;
+  if (versions.length === 0) return <p class="quiet">No versions are listed.</p>;
+  return (
+    <>
+      <VersionRows of={versions} />
       <CompareForm of={choice} />
     </>
   );

@@ -1,19 +1,19 @@
 import { CONFIDENT } from '../../contract/api.js';
+import { RECOMMENDED_BUDGET } from '../../contract/menu.js';
 import { MAX_PAGE } from '../../contract/requests.js';
 import { scopeOf } from '../../contract/scope.js';
 import type { CatalogModel, SkillCard } from '../model/catalog.js';
 import type { CatalogQuery } from '../queries.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
-import { collectionCardOf } from './collections.js';
+import { collectionCardOf, scopeChoiceOf } from './scopes.js';
 import { costOf } from './cost.js';
 import { paged } from './paging.js';
-import { scopeChoiceOf } from './scope-choice.js';
 import { failingSources } from './sources.js';
 import { absencesIn } from './troubles.js';
 
 const PAGE_SIZE = 48;
 
-type Results = Pick<CatalogModel, 'total' | 'reachable' | 'isMiss' | 'paging' | 'absences' | 'cost'> & {
+type Results = Pick<CatalogModel, 'total' | 'fitting' | 'paging' | 'absences' | 'cost'> & {
   items: SkillCard[];
 };
 
@@ -24,7 +24,7 @@ async function list(visit: AdmittedVisit, query: CatalogQuery): Promise<Results>
   const { items, paging } = paged(view.listed, { size: PAGE_SIZE, wanted: query.page, urlOf });
   const total = view.listed.length;
   const cost = await costOf(view, reader.baseUrl);
-  return { items: reader.summarize(items), paging, total, reachable: total, isMiss: false, absences: [], cost };
+  return { items: reader.summarize(items), paging, total, fitting: total, absences: [], cost };
 }
 
 async function search(visit: AdmittedVisit, query: CatalogQuery, q: string): Promise<Results> {
@@ -37,8 +37,7 @@ async function search(visit: AdmittedVisit, query: CatalogQuery, q: string): Pro
   return {
     ...paged(skills, { size: PAGE_SIZE, wanted, total: reachable, urlOf: (page) => urls.catalog({ q, page }) }),
     total,
-    reachable,
-    isMiss,
+    fitting: (await reader.rank(q, { limit: 1, minConfidence: CONFIDENT })).total,
     absences: wanted === 1 ? await absencesIn(visit, scopeOf(query), q) : [],
     cost: undefined,
   };
@@ -57,9 +56,11 @@ export async function loadCatalog(visit: AdmittedVisit, query: CatalogQuery): Pr
   return {
     title: q ? 'Search' : (scope.collection ?? 'Skills'),
     tab: scope.collection === undefined ? 'Skills' : 'Collections',
+    scope,
     query: q,
     choice: await scopeChoiceOf(reader, scope, urlsOf(visit).catalog()),
     collection: await collectionCardOf(visit, scope.collection),
+    menu: scope.collection === undefined || q ? undefined : await reader.menu({ ...scope, budget: RECOMMENDED_BUDGET }),
     connectUrl: urls.connect(),
     problemsUrl: urls.problems(),
     ...results,

@@ -1,21 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import type { SkillHandle } from '../../catalog/handle.js';
 import { byteOrder, SKILL_FILE } from '../../contract/names.js';
-import { ByteCache, countsFor } from '../../runtime/byte-cache.js';
 import { MIB } from '../../skill/limits.js';
 import type { SkillFile } from '../../skill/load.js';
 import type { FileChange } from '../model/skill.js';
 import { inBackground } from '../text/background.js';
 import { isBinary } from '../text/plain-text.js';
 
-const MAX_FILES = 100;
 const MAX_COMPARED_BYTES = 4 * MIB;
 const NOTHING = Buffer.alloc(0);
-
-interface Changes {
-  files: FileChange[];
-  total: number;
-}
 
 /** A file in one version. It has `bytes` once it has been read. */
 interface Side extends SkillFile {
@@ -27,17 +20,11 @@ interface Pair {
   is?: Side;
 }
 
-const compared = new ByteCache<string, Changes>(
-  countsFor('changes'),
-  8 * MIB,
-  (changes) => JSON.stringify(changes).length * 2,
-);
-
+const copyOf = (file: SkillFile | undefined): Side | undefined => file && { ...file };
 const sidesOf = ({ was, is }: Pair) => [was, is].filter((side) => side !== undefined);
 
 function differing(before: SkillHandle, after: SkillHandle): Pair[] {
   const others = [...new Set([...before.files.keys(), ...after.files.keys()])].sort(byteOrder);
-  const copyOf = (file: SkillFile | undefined) => file && { ...file };
   return [...new Set([SKILL_FILE, ...others])]
     .map((path) => ({ was: copyOf(before.files.get(path)), is: copyOf(after.files.get(path)) }))
     .filter(({ was, is }) => was?.digest !== is?.digest);
@@ -67,11 +54,14 @@ function findExactRenames(pairs: Pair[]): Map<string, string> {
   return renames;
 }
 
+const bytesOf = (pair: Pair) => sidesOf(pair).reduce((sum, { size }) => sum + size, 0);
+
+/** The smallest first, so that one large file does not keep the others from being compared. */
 async function readWithinLimit(pairs: Pair[], before: SkillHandle, after: SkillHandle): Promise<void> {
   let bytesLeft = MAX_COMPARED_BYTES;
-  for (const { was, is } of pairs) {
+  for (const { was, is } of pairs.toSorted((a, b) => bytesOf(a) - bytesOf(b))) {
     const sides = sidesOf({ was, is });
-    const bytes = sides.reduce((sum, { size }) => sum + size, 0);
+    const bytes = bytesOf({ was, is });
     if (was?.digest === is?.digest || bytes > bytesLeft || sides.some((side) => isBinary(side))) continue;
     bytesLeft -= bytes;
     if (was) was.bytes = await before.bytes(was);
@@ -97,24 +87,29 @@ function changeOf({ was, is }: Pair): FileChange {
   };
 }
 
-async function compare(before: SkillHandle, after: SkillHandle): Promise<Changes> {
+/** The files that differ, SKILL.md first. A file that was only moved is one pair. */
+export function changedFiles(before: SkillHandle, after: SkillHandle): Pair[] {
   const byPath = differing(before, after);
-  const all = withRenames(byPath, findExactRenames(byPath));
-  const first = all.slice(0, MAX_FILES);
-  await readWithinLimit(first, before, after);
-  const edited = await inBackground('findEditedRenames', bytesByPath(removedOf(first)), bytesByPath(addedOf(first)));
+  return withRenames(byPath, findExactRenames(byPath));
+}
 
-  const changes = withRenames(first, edited ?? new Map()).map((pair) => ({ pair, change: changeOf(pair) }));
+/** One file of `after`, with the one that `before` has at `formerPath`. It fails if neither is there. */
+export function oneFile(before: SkillHandle, after: SkillHandle, path: string, formerPath = path): Pair {
+  const was = before.files.get(formerPath);
+  return { was: copyOf(was), is: copyOf(was ? after.files.get(path) : after.file(path)) };
+}
+
+/** Compares the lines of some pairs. It gives fewer changes than pairs where a file was both moved and edited. */
+export async function changesOf(pairs: Pair[], before: SkillHandle, after: SkillHandle): Promise<FileChange[]> {
+  await readWithinLimit(pairs, before, after);
+  const edited = await inBackground('findEditedRenames', bytesByPath(removedOf(pairs)), bytesByPath(addedOf(pairs)));
+
+  const changes = withRenames(pairs, edited ?? new Map()).map((pair) => ({ pair, change: changeOf(pair) }));
   const texts = changes.filter(({ pair, change }) => change.diff === 'too-large' && sidesOf(pair)[0]!.bytes);
   const diffs = await inBackground(
     'diffFiles',
     texts.map(({ pair: { was, is } }) => [was?.bytes ?? NOTHING, is?.bytes ?? NOTHING]),
   );
   texts.forEach(({ change }, index) => (change.diff = diffs?.[index] ?? 'too-large'));
-  return { files: changes.map(({ change }) => change), total: all.length - (edited?.size ?? 0) };
-}
-
-/** SKILL.md first. */
-export async function changesBetween(before: SkillHandle, after: SkillHandle): Promise<Changes> {
-  return compared.get(`${before.revision} ${after.revision}`, () => compare(before, after));
+  return changes.map(({ change }) => change);
 }

@@ -4,20 +4,20 @@ import type { SkillHandle } from '../../catalog/handle.js';
 import type { Pin } from '../../contract/reader.js';
 import { shellWord } from '../../contract/shell.js';
 import { archiveUrl, withQuery } from '../../contract/urls.js';
-import { obstacleToV2 } from '../../protocols/eligibility.js';
+import { ineligibleForV2 } from '../../protocols/eligibility.js';
 import type { Command } from '../model/connect.js';
 import type { AdmittedVisit, Visit } from '../visit.js';
 import { curlLine, INSTALLER, pullLine } from './shell.js';
 
 /** The installer sends no credential and takes no pin, so it is offered only where it would fetch this very skill. */
-function installerArguments({ generation, publicBase }: Visit, { found }: SkillHandle): string | undefined {
+function installerArguments({ snapshot, publicBase }: Visit, { found }: SkillHandle): string | undefined {
   const { name, source } = found;
-  const { access } = generation.settings;
+  const { access } = snapshot.settings;
   const anonymous = access ? new Rules(access.rules).grantFor(['anonymous']).audience : EVERYONE;
-  if (!anonymous.sees(found)) return undefined;
-  const reader = generation.reader(anonymous);
-  if (reader.view().listedAs(name) === found) return shellWord(`${publicBase}/skills/${name}`);
-  if (reader.view({ source }).listedAs(name) === found)
+  if (!anonymous.seesSource(source)) return undefined;
+  const reader = snapshot.reader(anonymous);
+  if (reader.view().listedAs(name)?.key === found.key) return shellWord(`${publicBase}/skills/${name}`);
+  if (reader.view({ source }).listedAs(name)?.key === found.key)
     return `${shellWord(`${publicBase}/sources/${source}`)} --skill ${name}`;
   return undefined;
 }
@@ -44,12 +44,12 @@ export async function commandsFor(
   const { name, source } = skill.found;
   const { publicBase: base, caller } = visit;
   const needsKey = caller.credential !== 'none';
-  const installer = !(await obstacleToV2(skill)) && installerArguments(visit, skill);
+  const installer = !(await ineligibleForV2(skill)) && installerArguments(visit, skill);
   const install = { label: 'Install for your agents', line: `${INSTALLER} add ${installer}` };
   const pull = {
     label: 'Pull into a project',
     line: pullLine(needsKey, base, pin, name),
-    note: 'It replaces the selection in the lock file, so name every skill that you want.',
+    note: 'It adds the skill to those in the lock file, with the skills that it links to.',
   };
   const print = {
     label: 'Print the instructions',

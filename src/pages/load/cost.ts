@@ -11,8 +11,6 @@ const BYTES_PER_TOKEN = 4;
 const SAMPLE_SIZE = 500;
 const READ_AHEAD = 16;
 
-const costs = new WeakMap<View, Promise<Cost | undefined>>();
-
 async function estimate(view: View, baseUrl: string): Promise<Cost | undefined> {
   const { listed, scope } = view;
   const size = Math.min(listed.length, SAMPLE_SIZE);
@@ -20,7 +18,7 @@ async function estimate(view: View, baseUrl: string): Promise<Cost | undefined> 
   let [menuBytes, fileBytes, measured] = [0, 0, 0];
   await visitPaced(sample, READ_AHEAD, async (skill) => {
     // A skill that is changing or out of reach is no reason to fail the list.
-    const file = await locateSkillFile(skill).catch(() => undefined);
+    const file = await locateSkillFile(skill.version).catch(() => undefined);
     if (!file) return;
     measured++;
     fileBytes += file.size;
@@ -35,9 +33,6 @@ async function estimate(view: View, baseUrl: string): Promise<Cost | undefined> 
 }
 
 /** Worked out once for each view, from the sizes of evenly spaced skills. No instructions are read. */
-export async function costOf(view: View, baseUrl: string): Promise<Cost | undefined> {
-  if (!costs.has(view)) costs.set(view, estimate(view, baseUrl));
-  const cost = await costs.get(view);
-  if (!cost) costs.delete(view);
-  return cost;
+export function costOf(view: View, baseUrl: string): Promise<Cost | undefined> {
+  return view.memo('cost', () => estimate(view, baseUrl));
 }

@@ -6,6 +6,7 @@ import type { Scope } from '../../contract/scope.js';
 import type { Link } from '../model/frame.js';
 import type { ErrorModel } from '../model/problems.js';
 import { readerOf, urlsOf, type AdmittedVisit, type Visit } from '../visit.js';
+import { accountLinksOf } from './frame.js';
 import { failingSources, sourceRows } from './sources.js';
 import { absencesIn } from './troubles.js';
 
@@ -17,11 +18,14 @@ export interface Asked {
   revision?: string;
 }
 
-type Explanation = Partial<Pick<ErrorModel, 'suggestions' | 'absences' | 'sources' | 'waysOn'>>;
+type Explanation = Partial<Pick<ErrorModel, 'suggestions' | 'absences' | 'sources' | 'waysOn' | 'removal'>>;
 
 /** Where the API's words are meant for a program. */
 const FOR_PEOPLE: Partial<Record<ErrorCode, Partial<Problem>>> = {
-  unauthorized: { title: 'Sign in', detail: 'Give your API key as the password, with any user name.' },
+  unauthorized: {
+    title: 'Sign in',
+    detail: 'You are not signed in. Give your API key as the password, with any user name.',
+  },
   not_found: { detail: 'There is no such page.' },
   revision_not_found: { detail: 'No skill of this name has this revision. A folder keeps only its current one.' },
   skill_invalid: { title: 'Refused', detail: 'No agent gets this skill until it is fixed.' },
@@ -37,6 +41,15 @@ const ABOUT_A_SKILL: ErrorCode[] = [
   'skill_invalid',
 ];
 const WORTH_A_RETRY: ErrorCode[] = ['rate_limited', 'unavailable', 'internal'];
+
+const ABOUT_A_PARAMETER = /^([\w.[\]-]+): (must (?:be|have) .*)?/;
+
+/** The API words a bad parameter for a programmer, as `limit: Invalid input: expected number`. */
+function inPlainWords(detail: string): string {
+  const [, parameter, rule] = ABOUT_A_PARAMETER.exec(detail.split('; ', 1)[0]!) ?? [];
+  if (parameter === undefined) return detail;
+  return `In this address, “${parameter}” ${rule?.replace(/\.$/, '') ?? 'is not given in a way that can be used'}.`;
+}
 
 function suggestionsFor(visit: AdmittedVisit, { code, suggestions = [] }: Problem, asked: Asked, name: string): Link[] {
   const urls = urlsOf(visit, asked.scope);
@@ -67,11 +80,24 @@ function waysToSkill(visit: AdmittedVisit, { code }: Problem, { scope, path }: A
 }
 
 async function explainSkill(visit: AdmittedVisit, problem: Problem, asked: Asked, name: string): Promise<Explanation> {
+  const isUnknown = problem.code === 'skill_not_found';
+  const removal = isUnknown ? await readerOf(visit, asked.scope).removal(name) : undefined;
+  if (removal) {
+    const { renamedTo } = removal;
+    const waysOn = renamedTo ? [{ label: `Open ${renamedTo}`, url: urlsOf(visit, asked.scope).skill(renamedTo) }] : [];
+    // A rename can leave a refused skill behind, and the name can live on outside the scope.
+    const absences = await absencesIn(visit, asked.scope, name);
+    return {
+      removal: { name, ...removal },
+      absences,
+      waysOn: [...waysOn, ...waysToSkill(visit, problem, asked, name)],
+    };
+  }
   const isAboutFile = problem.code === 'resource_not_found' || problem.code === 'invalid_path';
   return {
     suggestions: suggestionsFor(visit, problem, asked, name),
     absences: isAboutFile ? [] : await absencesIn(visit, asked.scope, name),
-    sources: problem.code === 'skill_not_found' ? failingSources(visit, asked.scope) : [],
+    sources: isUnknown ? failingSources(visit, asked.scope) : [],
     waysOn: readSkillName(name) ? waysToSkill(visit, problem, asked, name) : [],
   };
 }
@@ -97,11 +123,12 @@ async function explain(visit: Visit, problem: Problem, asked: Asked): Promise<Ex
 
 export async function loadError(visit: Visit, problem: Problem, asked: Asked): Promise<ErrorModel> {
   const { title, detail, status, code, requestId, diagnostics = [] } = { ...problem, ...FOR_PEOPLE[problem.code] };
-  const { suggestions = [], absences = [], sources = [], waysOn = [] } = await explain(visit, problem, asked);
+  const { suggestions = [], absences = [], sources = [], waysOn = [], removal } = await explain(visit, problem, asked);
   const urls = urlsOf(visit);
   return {
-    title,
-    detail,
+    title: removal ? (removal.renamedTo ? 'Renamed' : 'Removed') : title,
+    removal,
+    detail: code === 'invalid_request' ? inPlainWords(detail) : detail,
     status,
     code,
     requestId,
@@ -112,8 +139,10 @@ export async function loadError(visit: Visit, problem: Problem, asked: Asked): P
     waysOn: [
       ...waysOn,
       { label: 'All skills', url: urls.catalog() },
-      ...(code === 'skill_not_found' ? [{ label: 'Skills that were refused', url: urls.problems() }] : []),
+      ...(code === 'skill_not_found' && !removal ? [{ label: 'Skills that were refused', url: urls.problems() }] : []),
     ],
+    // Whether or not something is hidden here, so that the offer gives nothing away.
+    signIn: status === 404 && visit.caller?.credential === 'none' ? accountLinksOf(visit)[0] : undefined,
     searchUrl: status === 404 ? urls.catalog() : undefined,
   };
 }

@@ -21,7 +21,7 @@ async function startOfSkillFile(found: FoundSkill): Promise<Buffer | undefined> 
 /** The lines around the first fault that keeps a skill from being served. A file that is out of reach gives none. */
 export async function excerptOf(found: FoundSkill, diagnostics: Diagnostic[]): Promise<Excerpt | undefined> {
   const fault = diagnostics.find(({ level, line, file = '' }) => level === 'error' && line && isSkillFileName(file));
-  const bytes = fault && (await startOfSkillFile(found.standsIn?.refused ?? found).catch(() => undefined));
+  const bytes = fault && (await startOfSkillFile(found).catch(() => undefined));
   if (!fault?.line || !bytes?.length) return undefined;
   const faultLine = fault.line;
   const firstLine = Math.max(1, faultLine - LINES_BEFORE);

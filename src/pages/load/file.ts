@@ -1,20 +1,21 @@
 import { isUtf8 } from 'node:buffer';
 import { buffer } from 'node:stream/consumers';
 import type { SkillHandle } from '../../catalog/handle.js';
-import { untilSettled } from '../../catalog/recovery.js';
 import { scopeOf } from '../../contract/scope.js';
 import { resourceUrl } from '../../contract/urls.js';
+import { isScript } from '../../inventory/scripts.js';
 import { KIB } from '../../skill/limits.js';
 import type { SkillFile } from '../../skill/load.js';
-import { kindOf } from '../../skill/media-type.js';
 import type { FileModel } from '../model/skill.js';
 import type { Formatted } from '../model/text.js';
 import type { FileQuery } from '../queries.js';
+import { inBackground } from '../text/background.js';
 import { isBinary, textOf, withoutCutEnd } from '../text/plain-text.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { formattedOf } from './formatted.js';
-import { openVersion, supersededOf } from './open.js';
+import { withVersion, supersededOf } from './versions.js';
 
+const MARKDOWN = 'text/markdown';
 const MAX_SHOWN_BYTES = 256 * KIB;
 const MAX_SHOWN_LINES = 5000;
 const SHOWN_BY_BROWSERS = /^image\/(?:png|jpeg|gif|webp|avif|svg\+xml)$/;
@@ -23,7 +24,7 @@ const FRONTMATTER = /^---\n.*?\n---(?:\n|$)/s;
 async function startOf(skill: SkillHandle, file: SkillFile): Promise<Buffer> {
   if (file.size <= MAX_SHOWN_BYTES) return skill.bytes(file);
   const start = await skill.read(file, { start: 0, end: MAX_SHOWN_BYTES - 1 });
-  return withoutCutEnd(Buffer.isBuffer(start) ? start : await buffer(start).catch((error) => skill.recoverFrom(error)));
+  return withoutCutEnd(Buffer.isBuffer(start) ? start : await buffer(start));
 }
 
 /** Markdown would take it for a rule and a heading, so it is indented into a block of code. */
@@ -32,23 +33,25 @@ const withFrontmatterAsCode = (text: string) =>
 
 type Content = Pick<FileModel, 'formatted' | 'source' | 'isCut'>;
 
-/** `format` is for Markdown. Where it gives up, the text is shown as written. */
+/** `format` is for Markdown. Where it gives up, the text is shown as written. As source, any file shows its bytes. */
 async function contentOf(
   skill: SkillHandle,
   file: SkillFile,
-  format: ((text: string) => Promise<Formatted | undefined>) | undefined,
+  asSource: boolean,
+  format: (text: string) => Promise<Formatted | undefined>,
 ): Promise<Content> {
-  const bytes = isBinary(file) ? undefined : await startOf(skill, file);
-  if (!bytes || isBinary(file, bytes)) return { isCut: false };
+  const bytes = asSource || !isBinary(file) ? await startOf(skill, file) : undefined;
+  if (!bytes || (!asSource && isBinary(file, bytes))) return { isCut: false };
   const text = textOf(bytes);
   const isCut = bytes.length < file.size;
-  const formatted = text !== '' && isUtf8(bytes) ? await format?.(withFrontmatterAsCode(text)) : undefined;
+  const isMarkdown = file.mediaType === MARKDOWN;
+  const isFormatted = isMarkdown && !asSource && text !== '' && isUtf8(bytes);
+  const formatted = isFormatted ? await format(withFrontmatterAsCode(text)) : undefined;
   if (formatted) return { formatted, isCut };
-  const lines = text === '' ? [] : text.replace(/\n$/, '').split('\n', MAX_SHOWN_LINES + 1);
-  return {
-    source: { lines: lines.slice(0, MAX_SHOWN_LINES), isUtf8: isUtf8(bytes) },
-    isCut: isCut || lines.length > MAX_SHOWN_LINES,
-  };
+  const all = text === '' ? [] : text.replace(/\n$/, '').split('\n', MAX_SHOWN_LINES + 1);
+  const lines = all.slice(0, MAX_SHOWN_LINES);
+  const highlighted = isMarkdown ? undefined : await inBackground('highlightLines', lines, file.path);
+  return { source: { lines, highlighted, isUtf8: isUtf8(bytes) }, isCut: isCut || all.length > lines.length };
 }
 
 export function loadFile(visit: AdmittedVisit, name: string, path: string, query: FileQuery): Promise<FileModel> {
@@ -58,16 +61,17 @@ export function loadFile(visit: AdmittedVisit, name: string, path: string, query
   visit.audit.asked(name, query);
   visit.audit.resource = path;
 
-  return untilSettled(async () => {
-    const skill = await openVersion(reader, name, query.revision);
+  return withVersion(reader, name, query.revision, async (skill) => {
     const { found, revision } = skill;
     visit.audit.served(skill);
     const file = skill.file(path);
-    const isMarkdown = file.mediaType === 'text/markdown';
     const format = (text: string) => formattedOf(reader, skill, { name, file: file.path, text });
-    const otherView = query.view
-      ? { label: 'Formatted', url: urls.file(name, path, { revision }) }
-      : { label: 'Source', url: urls.file(name, path, { revision, view: 'source' }) };
+    const content = await contentOf(skill, file, query.view !== undefined, format);
+    const asSource = {
+      label: content.formatted ? 'Source' : 'Show its bytes',
+      url: urls.file(name, path, { revision, view: 'source' }),
+    };
+    const formattedView = { label: 'Formatted', url: urls.file(name, path, { revision }) };
     const skillUrl = urls.skill(name, { revision });
 
     return {
@@ -78,12 +82,12 @@ export function loadFile(visit: AdmittedVisit, name: string, path: string, query
       revision,
       size: file.size,
       mediaType: file.mediaType,
-      isScript: kindOf(file.path, file) === 'script',
+      isScript: isScript(file),
       superseded: supersededOf(reader, name, skill, urls.file(name, path)),
       rawUrl: resourceUrl(urls.base, name, file.path, { source: found.source, revision }),
-      otherView: isMarkdown ? otherView : undefined,
+      otherView: !content.source ? asSource : query.view && file.mediaType === MARKDOWN ? formattedView : undefined,
       isImage: SHOWN_BY_BROWSERS.test(file.mediaType),
-      ...(await contentOf(skill, file, isMarkdown && !query.view ? format : undefined)),
+      ...content,
     };
   });
 }

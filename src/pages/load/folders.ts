@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import type { Entry } from '../../catalog/entry.js';
 import type { Reader } from '../../catalog/reader.js';
 import type { View } from '../../catalog/view.js';
 import type { Diagnostic } from '../../contract/api.js';
 import { toName } from '../../contract/names.js';
-import type { FoundSkill } from '../../skill/inspect.js';
+import { ownNameOf } from '../../contract/scope.js';
 import { baseName } from '../../skill/tree.js';
 import { STATES, type State } from '../model/problems.js';
 
@@ -14,7 +15,7 @@ export interface Folder {
   state: State;
   diagnostics: Diagnostic[];
   /** What discovery made of it, if it took it for a skill. */
-  found: FoundSkill | undefined;
+  found: Entry | undefined;
   /** The names under which its author may look for something that is not served from here. */
   missingNames: string[];
 }
@@ -23,7 +24,6 @@ export interface Folder {
 const NOT_LISTED = ['duplicate-name', 'nested-skill', 'file-name-near'];
 const QUOTED = /"([^"]+)"/g;
 
-const foldersByView = new WeakMap<View, { items: Diagnostic[]; folders: Folder[] }>();
 const keyOf = ({ source, path }: { source: string; path: string }) => `${source}/${path}`;
 
 function stateOf(diagnostics: Diagnostic[]): State {
@@ -43,19 +43,19 @@ function folderOf({ code, path, file = '' }: Diagnostic): string {
   return code === 'nested-skill' ? posix.join(path, posix.dirname(file)) : path;
 }
 
-function missingNamesIn(diagnostic: Diagnostic, found: FoundSkill | undefined): string[] {
+function missingNamesIn(diagnostic: Diagnostic, found: Entry | undefined): string[] {
   const { level, code, message } = diagnostic;
   // Such a skill goes by its folder's name. Only the message has the one in its frontmatter.
   const written = code.startsWith('name-') ? [...message.matchAll(QUOTED)].map(([, name]) => name!) : [];
   const isMissing = level === 'error' || code === 'skill-renamed' || NOT_LISTED.includes(code);
-  if (!isMissing) return written.filter((name) => name !== found?.name);
-  return [baseName(folderOf(diagnostic)), ...(found ? [found.name] : []), ...written];
+  if (!isMissing) return written.filter((name) => name !== (found && ownNameOf(found)));
+  return [baseName(folderOf(diagnostic)), ...(found ? [ownNameOf(found)] : []), ...written];
 }
 
 function withdrawnIn(view: View): Folder[] {
-  return view.shelves.flatMap(({ index }) =>
-    [...(index?.denied ?? [])]
-      .map((name) => index!.owners.get(name)!)
+  return view.sources.flatMap(({ denied, owners }) =>
+    [...denied]
+      .map((name) => owners.get(name)!)
       .filter((skill) => view.admits(skill))
       .map((skill) => ({
         source: skill.source,
@@ -63,46 +63,32 @@ function withdrawnIn(view: View): Folder[] {
         state: 'withdrawn' as const,
         diagnostics: [],
         found: skill,
-        missingNames: [skill.name, skill.ownName ?? skill.name],
+        missingNames: [skill.name, ownNameOf(skill)],
       })),
   );
 }
 
-function group(view: View, diagnostics: Diagnostic[]): Folder[] {
-  const skills = new Map(
-    view.shelves.flatMap(({ index }) => index?.content.skills ?? []).map((skill) => [keyOf(skill), skill]),
-  );
+function entryAt(view: View, source: string, path: string): Entry | undefined {
+  const entry = view.sources.find(({ id }) => id === source)?.entryAt(path);
+  return entry && view.admits(entry) ? entry : undefined;
+}
+
+/** The gravest first. */
+export function foldersOf(reader: Reader): Folder[] {
+  const view = reader.viewEvenIfEmpty();
   const byFolder = new Map<string, Diagnostic[]>();
-  for (const each of diagnostics) {
+  for (const each of reader.diagnostics({ limit: Infinity }).items) {
     const key = keyOf({ source: each.source, path: folderOf(each) });
     if (!byFolder.get(key)?.push(each)) byFolder.set(key, [each]);
   }
   const withdrawn = withdrawnIn(view);
   for (const folder of withdrawn) byFolder.delete(keyOf(folder));
 
-  const others = [...byFolder].map(([key, all]): Folder => {
-    const found = skills.get(key);
-    const missingNames = all.flatMap((each) => missingNamesIn(each, found)).map(plainName);
-    return {
-      source: all[0]!.source,
-      path: folderOf(all[0]!),
-      state: stateOf(all),
-      diagnostics: all,
-      found,
-      missingNames,
-    };
+  const others = [...byFolder.values()].map((diagnostics): Folder => {
+    const [source, path] = [diagnostics[0]!.source, folderOf(diagnostics[0]!)];
+    const found = entryAt(view, source, path);
+    const missingNames = diagnostics.flatMap((each) => missingNamesIn(each, found)).map(plainName);
+    return { source, path, state: stateOf(diagnostics), diagnostics, found, missingNames };
   });
   return [...withdrawn, ...others].sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
-}
-
-/** The gravest first. A view can outlast a change to another source, which may still change its clashes. */
-export function foldersOf(reader: Reader): Folder[] {
-  const view = reader.viewEvenIfEmpty();
-  const { items } = reader.diagnostics({ limit: Infinity });
-  const known = foldersByView.get(view);
-  if (known?.items.length === items.length && items.every((item, index) => item === known.items[index]))
-    return known.folders;
-  const folders = group(view, items);
-  foldersByView.set(view, { items, folders });
-  return folders;
 }

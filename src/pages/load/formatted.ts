@@ -1,8 +1,6 @@
+import type { ServedEntry } from '../../catalog/entry.js';
+import type { SkillHandle } from '../../catalog/handle.js';
 import type { Reader } from '../../catalog/reader.js';
-import { ByteCache, countsFor } from '../../runtime/byte-cache.js';
-import type { ServedSkill } from '../../skill/inspect.js';
-import { MIB } from '../../skill/limits.js';
-import type { LoadedSkill } from '../../skill/load.js';
 import { baseName } from '../../skill/tree.js';
 import type { Formatted } from '../model/text.js';
 import { inBackground } from '../text/background.js';
@@ -10,14 +8,8 @@ import type { Neighbour } from '../text/link-targets.js';
 
 const SEGMENT = /(?<=\/)[^\s/()<>`'"#?]+/g;
 
-const rendered = new ByteCache<string, { formatted: Formatted | undefined }>(
-  countsFor('instructions'),
-  16 * MIB,
-  ({ formatted }, key) => ((formatted?.html.length ?? 0) + key.length) * 2,
-);
-
 /** The skills of the same source whose folders the text may name. Outside a collection, a shadowed one counts too. */
-function neighboursOf(reader: Reader, { source, path }: ServedSkill, text: string): Map<string, Neighbour> {
+function neighboursOf(reader: Reader, { source, path }: ServedEntry, text: string): Map<string, Neighbour> {
   const segments = new Set(text.match(SEGMENT));
   const view = reader.viewEvenIfEmpty();
   const named = reader.viewEvenIfEmpty({ source }).listed.filter((skill) => segments.has(baseName(skill.path)));
@@ -26,7 +18,7 @@ function neighboursOf(reader: Reader, { source, path }: ServedSkill, text: strin
       .filter((skill) => skill.path !== path)
       .map((skill) => [
         skill.path,
-        { name: skill.name, scope: view.listedAs(skill.name) === skill ? reader.scope : { source } },
+        { name: skill.name, scope: view.listedAs(skill.name)?.key === skill.key ? reader.scope : { source } },
       ]),
   );
 }
@@ -34,14 +26,27 @@ function neighboursOf(reader: Reader, { source, path }: ServedSkill, text: strin
 /** A text from one of a skill's files as HTML, or undefined if that went over a limit. `name` is as the address has it. */
 export async function formattedOf(
   reader: Reader,
-  { found, revision, files }: LoadedSkill,
+  { found, revision, files }: SkillHandle,
   { name, file, text }: { name: string; file: string; text: string },
 ): Promise<Formatted | undefined> {
   const { baseUrl: base, scope } = reader;
   const { source, plugin, path, pluginPath } = found;
   const neighbours = neighboursOf(reader, found, text);
-  const key = JSON.stringify([found.id, name, file, text.length, base, scope, [...neighbours]]);
-  const { formatted } = await rendered.get(key, async () => ({
+  const key = JSON.stringify([
+    'formatted',
+    revision,
+    source,
+    plugin,
+    path,
+    pluginPath,
+    name,
+    file,
+    text.length,
+    base,
+    scope,
+    [...neighbours],
+  ]);
+  const render = async () => ({
     formatted: await inBackground('renderMarkdown', text, {
       base,
       scope,
@@ -51,6 +56,7 @@ export async function formattedOf(
       mediaTypes: new Map([...files].map(([path, { mediaType }]) => [path, mediaType])),
       neighbours,
     }),
-  }));
-  return formatted;
+  });
+  const kept = await reader.cached(key, render, ({ formatted }) => ((formatted?.html.length ?? 0) + key.length) * 2);
+  return kept.formatted;
 }

@@ -1,11 +1,12 @@
-import type { Frame, Link } from '../model/frame.js';
+import type { Scope } from '../../contract/scope.js';
+import type { Frame, Link, SignOutModel } from '../model/frame.js';
 import { urlsOf, type Visit } from '../visit.js';
 
 /** A token comes from a proxy, so it is not the browser's to change or forget. */
-function accountLinksOf(visit: Visit): Link[] {
-  const { caller, generation, here } = visit;
+export function accountLinksOf(visit: Visit): Link[] {
+  const { caller, snapshot, here } = visit;
   const urls = urlsOf(visit);
-  if (!generation.settings.access?.keys.length || caller?.credential === 'token') return [];
+  if (!snapshot.settings.access?.keys.length || caller?.credential === 'token') return [];
   if (caller?.credential !== 'key') return [{ label: 'Sign in', url: urls.signIn(here) }];
   return [
     { label: 'Change key', url: urls.signIn(here, caller.id) },
@@ -13,11 +14,13 @@ function accountLinksOf(visit: Visit): Link[] {
   ];
 }
 
-export function loadFrame(visit: Visit): Frame {
-  const { baseUrl } = visit.generation.settings;
-  const urls = urlsOf(visit);
+/** The tabs keep the source and the collection that were chosen. */
+export function loadFrame(visit: Visit, scope: Scope = {}): Frame {
+  const { baseUrl } = visit.snapshot.settings;
+  const urls = urlsOf(visit, scope);
   return {
     origin: baseUrl && new URL(baseUrl).origin,
+    homeUrl: urlsOf(visit).catalog(),
     tabs: {
       Skills: urls.catalog(),
       Collections: urls.collections(),
@@ -28,4 +31,28 @@ export function loadFrame(visit: Visit): Frame {
     signedInAs: visit.caller?.credential === 'none' ? undefined : visit.caller?.id,
     accountLinks: accountLinksOf(visit),
   };
+}
+
+export function loadSignOut(visit: Visit, step: 'begun' | 'done' | 'key-kept'): SignOutModel {
+  const { here } = visit;
+  const urls = urlsOf(visit);
+  const steps = {
+    begun: {
+      title: 'Signing out',
+      detail: 'Your browser is being told to forget your key.',
+      links: [{ label: 'Continue', url: urls.signedOut(here) }],
+    },
+    done: {
+      title: 'Signed out',
+      detail: 'This browser no longer sends your key.',
+      links: [{ label: 'Sign in again', url: urls.signIn(here) }],
+    },
+    'key-kept': {
+      title: 'Still signed in',
+      detail:
+        'This browser, or a proxy in between, still sends your key. Go back, choose “Change key” and cancel the prompt, or close the browser.',
+      links: [{ label: 'Go back', url: urls.base + here }],
+    },
+  };
+  return steps[step];
 }

@@ -4,7 +4,7 @@ import type { ProblemsQuery } from '../queries.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { foldersOf } from './folders.js';
 import { paged } from './paging.js';
-import { scopeChoiceOf } from './scope-choice.js';
+import { scopeChoiceOf } from './scopes.js';
 import { sourceRows } from './sources.js';
 import { troubleOf } from './troubles.js';
 
@@ -22,6 +22,7 @@ export async function loadProblems(visit: AdmittedVisit, query: ProblemsQuery): 
   return {
     title: 'Problems',
     tab: 'Problems',
+    scope,
     choice: await scopeChoiceOf(readerOf(visit), scope, urlsOf(visit).problems(), (source) => troubled.has(source)),
     sources: sourceRows(visit, scope),
     counts: counts.filter(({ count }) => count > 0),

@@ -14,7 +14,7 @@ export function pullLine(needsKey: boolean, base: string, { source, collection }
   const words = [
     needsKey && 'SKILL_CATALOG_TOKEN="$KEY"',
     `skill-catalog pull ${shellWord(base)}`,
-    name,
+    name && `--add ${name}`,
     source && `--source ${source}`,
     collection && `--collection ${collection}`,
     '--to skills',

@@ -1,20 +1,20 @@
+import { posix } from 'node:path';
 import { estimateTokenCount } from 'tokenx';
 import type { SkillHandle } from '../../catalog/handle.js';
-import { untilSettled } from '../../catalog/recovery.js';
-import { SKILL_FILE } from '../../contract/names.js';
+import { byteOrder, SKILL_FILE } from '../../contract/names.js';
 import { ownNameOf, scopeOf } from '../../contract/scope.js';
+import { isScript } from '../../inventory/scripts.js';
 import { pace } from '../../runtime/pace.js';
-import { declaredTools } from '../../skill/fields.js';
 import { KIB } from '../../skill/limits.js';
-import { kindOf } from '../../skill/media-type.js';
-import type { SkillModel } from '../model/skill.js';
+import { folderOf, isShared } from '../../tools/layout.js';
+import type { FileGroup, SkillModel } from '../model/skill.js';
 import type { SkillQuery } from '../queries.js';
 import type { PageUrls } from '../urls.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { commandsFor } from './commands.js';
 import { formattedOf } from './formatted.js';
-import { historyOf } from './history.js';
-import { openVersion, supersededOf } from './open.js';
+import { historyOf, withVersion, supersededOf } from './versions.js';
+import { loadInventory } from './inventory.js';
 import { paged } from './paging.js';
 import { absencesIn } from './troubles.js';
 
@@ -30,16 +30,19 @@ async function tokensIn(text: string): Promise<number> {
   return tokens;
 }
 
+/** Folder by folder, the skill's own first and shared ones last. */
 function filesOf({ files, revision }: SkillHandle, urls: PageUrls, name: string, wanted?: number): SkillModel['files'] {
   const urlOf = (page: number) => `${urls.skill(name, { revision, page })}#files`;
-  const { items, paging } = paged([...files.values()], { size: FILES_ON_A_PAGE, wanted, urlOf });
-  const shown = items.map((file) => ({
-    label: file.path,
-    url: urls.file(name, file.path, { revision }),
-    size: file.size,
-    isScript: kindOf(file.path, file) === 'script',
-  }));
-  return { total: files.size, shown, paging };
+  const placed = [...files.values()].map((file) => ({ file, folder: folderOf(file.path) }));
+  placed.sort((a, b) => Number(isShared(a.folder)) - Number(isShared(b.folder)) || byteOrder(a.folder, b.folder));
+  const { items, paging } = paged(placed, { size: FILES_ON_A_PAGE, wanted, urlOf });
+  const folders: FileGroup[] = [];
+  for (const { file, folder } of items) {
+    if (folders.at(-1)?.path !== folder) folders.push({ path: folder, files: [] });
+    const url = urls.file(name, file.path, { revision });
+    folders.at(-1)!.files.push({ label: posix.basename(file.path), url, size: file.size, isScript: isScript(file) });
+  }
+  return { total: files.size, folders, paging };
 }
 
 export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery): Promise<SkillModel> {
@@ -48,30 +51,31 @@ export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery)
   const urls = urlsOf(visit, scope);
   visit.audit.asked(name, query);
 
-  return untilSettled(async () => {
-    const skill = await openVersion(reader, name, query.revision);
+  return withVersion(reader, name, query.revision, async (skill) => {
     const { found, revision, instructions: text } = skill;
     visit.audit.served(skill);
     const superseded = supersededOf(reader, name, skill, urls.skill(name));
-    const [commands, formatted, tokens, history, absences] = await Promise.all([
+    const [commands, formatted, tokens, history, absences, inventory] = await Promise.all([
       commandsFor(visit, skill, { ...scope, revision: query.revision && revision }, !superseded),
       formattedOf(reader, skill, { name, file: SKILL_FILE, text }),
       tokensIn(text),
       historyOf(reader, name, revision),
       absencesIn(visit, scope, ownNameOf(found)),
+      loadInventory(reader, urls, name, skill),
     ]);
     return {
       title: found.name,
+      scope,
       skill: reader.summarize([found])[0]!,
       revision,
       tokens,
       superseded,
-      diagnostics: [...(found.standsIn?.refused.diagnostics ?? []), ...skill.diagnostics],
+      diagnostics: [...new Set([...(found.faults ?? []), ...skill.diagnostics])],
       namesakes: absences.filter(({ source, path }) => source !== found.source || path !== found.path),
       instructions: { text, formatted, sourceUrl: urls.file(name, SKILL_FILE, { revision, view: 'source' }) },
       commands,
       needsKey: visit.caller.credential !== 'none',
-      tools: declaredTools(found.header.frontmatter),
+      inventory,
       frontmatter: found.header.frontmatter,
       files: filesOf(skill, urls, name, query.page),
       history,

@@ -3,18 +3,18 @@ import type { SourceRow } from '../model/problems.js';
 import { urlsOf, type Visit } from '../visit.js';
 
 /** The sources in a scope that the caller's rules reach, and that are not in sync. It works before the catalog is ready. */
-export function failingSources({ generation, caller }: Visit, scope: Scope): SourceRow[] {
-  const shelves = caller ? generation.snapshot.view(caller.audience, scope).shelves : [];
-  return shelves.map(({ source: { id, state } }) => ({ id, state })).filter(({ state }) => state !== 'ok');
+export function failingSources({ snapshot, caller }: Visit, scope: Scope): SourceRow[] {
+  const sources = caller ? snapshot.view(caller.audience, scope).sources : [];
+  return sources.map(({ id, state }) => ({ id, state })).filter(({ state }) => state !== 'ok');
 }
 
 /** Every source for an operator, and the failing ones for anyone else. */
 export function sourceRows(visit: Visit, scope: Scope): SourceRow[] {
-  const { generation, caller } = visit;
+  const { snapshot, caller } = visit;
   if (!caller?.isOperator) return failingSources(visit, scope);
-  return generation.statuses(caller.audience).map((status) => {
+  return snapshot.statuses(caller.audience).map((status, index) => {
     const urls = urlsOf(visit, { source: status.id });
     const details = { ...status, catalogUrl: urls.catalog(), problemsUrl: urls.problems() };
-    return { id: status.id, state: status.state, details };
+    return { id: status.id, state: snapshot.sources[index]!.state, details };
   });
 }

@@ -1,6 +1,6 @@
+import type { Entry, ServedEntry } from '../../catalog/entry.js';
 import type { View } from '../../catalog/view.js';
-import type { Scope } from '../../contract/scope.js';
-import type { FoundSkill, ServedSkill } from '../../skill/inspect.js';
+import { ownNameOf, type Scope } from '../../contract/scope.js';
 import type { Trouble } from '../model/problems.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { excerptOf } from './excerpt.js';
@@ -8,23 +8,23 @@ import { foldersOf, plainName, type Folder } from './folders.js';
 
 const MAX_ABSENCES = 5;
 
-const isAt = (a: FoundSkill, b: FoundSkill) => a.source === b.source && a.path === b.path;
+const isAt = (a: Entry, b: Entry) => a.source === b.source && a.path === b.path;
 const servedAt = (view: View, path: string) => view.listed.find((skill) => skill.path === path);
 
 /** The skill that has this folder's name, or that holds this folder. Views give only what the caller may see. */
-function winnerOf({ found, diagnostics }: Folder, ofSource: View, whole: View): ServedSkill | undefined {
+function winnerOf({ found, diagnostics }: Folder, ofSource: View, whole: View): ServedEntry | undefined {
   const withCode = (...codes: string[]) => diagnostics.find(({ code }) => codes.includes(code));
   const nested = withCode('nested-skill');
   if (nested) return servedAt(ofSource, nested.path);
   if (!found || !withCode('duplicate-name', 'skill-renamed')) return undefined;
-  return [ofSource, whole].map((view) => view.listedAs(found.name)).find((rival) => rival && !isAt(rival, found));
+  return [ofSource, whole].map((view) => view.listedAs(ownNameOf(found))).find((rival) => rival && !isAt(rival, found));
 }
 
 export async function troubleOf(visit: AdmittedVisit, folder: Folder): Promise<Trouble> {
   const { source, path, state, diagnostics, found } = folder;
   const reader = readerOf(visit);
   const ofSource = reader.view({ source });
-  const pageOf = (skill: ServedSkill) => urlsOf(visit, { source: skill.source }).skill(skill.name);
+  const pageOf = (skill: ServedEntry) => urlsOf(visit, { source: skill.source }).skill(skill.name);
   const served = state === 'refused' ? undefined : servedAt(ofSource, path);
   const winner = winnerOf(folder, ofSource, reader.view());
   return {
@@ -34,7 +34,7 @@ export async function troubleOf(visit: AdmittedVisit, folder: Folder): Promise<T
     diagnostics,
     url: served && pageOf(served),
     winner: winner && { label: winner.name, url: pageOf(winner), source: winner.source, path: winner.path },
-    excerpt: found && (await excerptOf(found, diagnostics)),
+    excerpt: found?.current && (await excerptOf(found.current, diagnostics)),
   };
 }
 

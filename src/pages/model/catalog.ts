@@ -1,4 +1,5 @@
 import type { Collection, SkillSummary } from '../../contract/api.js';
+import type { Menu } from '../../contract/menu.js';
 import type { Heading, Paging, ScopeChoice } from './frame.js';
 import type { SourceRow, Trouble } from './problems.js';
 
@@ -22,16 +23,16 @@ export interface CatalogModel extends Heading {
   query: string | undefined;
   choice: ScopeChoice;
   collection: CollectionCard | undefined;
+  /** On a collection's page: what the recommended budget buys. */
+  menu: Omit<Menu, 'block'> | undefined;
   connectUrl: string;
   problemsUrl: string;
   cost: Cost | undefined;
   total: number;
-  /** How many of `total` the pages reach. */
-  reachable: number;
+  /** In a search: how many of `total` fit. The others are weak. */
+  fitting: number;
   skills: SkillCard[];
   weak: SkillCard[];
-  /** No skill fits the query, whatever weak results there are. */
-  isMiss: boolean;
   /** Why a name in the query leads to no skill, or to another than its author expects. */
   absences: Trouble[];
   failing: SourceRow[];

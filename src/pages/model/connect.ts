@@ -1,5 +1,5 @@
 import type { CollectionCard } from './catalog.js';
-import type { Heading, ScopeChoice } from './frame.js';
+import type { Heading, Link, ScopeChoice } from './frame.js';
 
 export interface Command {
   label: string;
@@ -10,6 +10,10 @@ export interface Command {
 export interface ConnectModel extends Heading {
   choice: ScopeChoice;
   skills: number;
+  /** What the git repository carries. Undefined while the skills are still being read. */
+  inEditors: { skills: number; leftOut: (Link & { reason: string })[] } | undefined;
+  /** Set if a source is chosen as well as a collection: editors and MCP then get the whole collection. */
+  isNarrowerThanEndpoints: boolean;
   collection: CollectionCard | undefined;
   /** Set if there is a smaller choice to make than the one shown. */
   collectionsUrl: string | undefined;

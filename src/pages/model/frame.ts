@@ -1,9 +1,13 @@
+import type { Scope } from '../../contract/scope.js';
+
 export type Tab = 'Skills' | 'Collections' | 'Connect' | 'Problems' | 'API';
 
 /** What every page's model says of itself. */
 export interface Heading {
   title: string;
   tab?: Tab;
+  /** What the reader has narrowed the catalog to. */
+  scope?: Scope;
 }
 
 export interface Link {
@@ -15,6 +19,7 @@ export interface Link {
 export interface Frame {
   /** Set behind a proxy, where links lead to this origin. */
   origin: string | undefined;
+  homeUrl: string;
   tabs: Record<Tab, string>;
   signedInAs: string | undefined;
   /** Signing in, changing the key and signing out, as far as they apply. */

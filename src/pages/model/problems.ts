@@ -33,7 +33,9 @@ export interface Trouble {
   excerpt: Excerpt | undefined;
 }
 
-export interface SourceRow extends Pick<SourceStatus, 'id' | 'state'> {
+export interface SourceRow {
+  id: string;
+  state: SourceStatus['state'] | 'loading';
   /** For operators alone, since an error can hold the remote's address and git's own words. */
   details?: SourceStatus & { catalogUrl: string; problemsUrl: string };
 }
@@ -47,11 +49,14 @@ export interface ProblemsModel extends Heading {
 }
 
 export interface ErrorModel extends Heading, Pick<Problem, 'status' | 'code' | 'detail' | 'requestId'> {
+  /** Set if the skill that was asked for is gone. It takes the place of `detail`. */
+  removal: { name: string; source: string; commit: string; date: string; renamedTo?: string } | undefined;
   suggestions: Link[];
   absences: Trouble[];
   /** Those that `absences` does not already give. */
   diagnostics: Diagnostic[];
   sources: SourceRow[];
   waysOn: Link[];
+  signIn: Link | undefined;
   searchUrl: string | undefined;
 }

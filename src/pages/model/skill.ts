@@ -11,6 +11,8 @@ export interface VersionRow extends Version {
   isShown: boolean;
   /** A later commit brought this content back. */
   isRestored: boolean;
+  /** In a comparison, for a merge: who changed the skill on the branch. */
+  branchAuthors?: string[];
 }
 
 export interface CompareChoice {
@@ -35,6 +37,21 @@ export interface Superseded {
   currentUrl: string | undefined;
 }
 
+/** What a version holds that can act, reach out or hide. Each link leads to the line. */
+export interface InventoryModel {
+  scripts: Link[];
+  tools: string[];
+  hooks: string[];
+  hosts: Link[];
+  hiddenText: Link[];
+}
+
+/** The files directly in one folder, where '' is the skill's own. */
+export interface FileGroup {
+  path: string;
+  files: (Link & { size: number; isScript: boolean })[];
+}
+
 export interface SkillModel extends Heading {
   skill: SkillSummary;
   revision: string;
@@ -45,14 +62,17 @@ export interface SkillModel extends Heading {
   instructions: { text: string; formatted: Formatted | undefined; sourceUrl: string };
   commands: Command[];
   needsKey: boolean;
-  tools: string[];
+  /** Undefined while the files are still being read. */
+  inventory: InventoryModel | undefined;
   frontmatter: Record<string, unknown>;
-  files: { total: number; shown: (Link & { size: number; isScript: boolean })[]; paging: Paging };
+  files: { total: number; folders: FileGroup[]; paging: Paging };
   history: History;
 }
 
 export interface SourceText {
   lines: string[];
+  /** The same lines as HTML, for code in a known language. */
+  highlighted: string[] | undefined;
   isUtf8: boolean;
 }
 
@@ -66,7 +86,7 @@ export interface FileModel extends Heading {
   isScript: boolean;
   superseded: Superseded | undefined;
   rawUrl: string;
-  /** The other way to see a Markdown file. */
+  /** The other way to see a Markdown file or a binary one. */
   otherView: Link | undefined;
   isImage: boolean;
   /** At most one of these two, and neither for a binary file. */
@@ -90,6 +110,13 @@ export interface ComparisonModel extends Heading {
   from: { revision: string; url: string };
   to: { revision: string; url: string };
   choice: CompareChoice | undefined;
+  /** The commits between the two, newest first. */
+  commits: VersionRow[];
+  /** Undefined while the files are still being read. */
+  additions: (Link & { kind: string })[] | undefined;
   total: number;
-  files: (FileChange & { links: Link[] })[];
+  /** Set on the page of one file. */
+  allFilesUrl: string | undefined;
+  files: (FileChange & { links: Link[]; aloneUrl: string })[];
+  paging: Paging;
 }

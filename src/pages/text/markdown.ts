@@ -1,10 +1,11 @@
 import MarkdownIt, { type Env, type Token } from 'markdown-it';
 import cjkFriendly from 'markdown-it-cjk-friendly';
 import { escapeXml } from '../../contract/prompts.js';
+import { revealInvisible } from '../../inventory/invisible.js';
 import { MIB } from '../../skill/limits.js';
 import type { Formatted } from '../model/text.js';
 import { contentsOf, idOfAnchor, placeHeadings, plainText } from './headings.js';
-import { revealInvisible } from './invisible.js';
+import { highlighted } from './highlight.js';
 import { isAllowedLink, LinkResolver, type LinkContext, type LinkTarget } from './link-targets.js';
 
 const MAX_HTML_LENGTH = 4 * MIB;
@@ -16,8 +17,11 @@ const HTML_ANCHOR = /<a (?:id|name)=["']([^"'<>\s]+)["']/g;
 const markdown = MarkdownIt({ html: false }).use(cjkFriendly);
 markdown.validateLink = isAllowedLink;
 // What scrolls sideways has to be within reach of the keyboard.
-const codeBlock = (tokens: Token[], index: number) =>
-  `<pre tabindex="0"><code>${escapeXml(tokens[index]!.content)}</code></pre>\n`;
+function codeBlock(tokens: Token[], index: number): string {
+  const { content, info } = tokens[index]!;
+  const html = highlighted(content, info.trim().split(/\s/, 1)[0]!) ?? escapeXml(content);
+  return `<pre tabindex="0"><code>${html}</code></pre>\n`;
+}
 // Raw HTML stays text, but the links that lead to its anchors should still arrive.
 function textWithAnchors(tokens: Token[], index: number): string {
   const { content } = tokens[index]!;
@@ -104,7 +108,7 @@ export function renderMarkdown(text: string, context: LinkContext): Formatted {
   const isLong = text.length >= CONTENTS_FROM.characters && chapters.length >= CONTENTS_FROM.headings;
   return {
     // Checked before the search as well, which would join the string's parts in one allocation of any size.
-    html: withinLimit(revealInvisible(withinLimit(markdown.renderer.render(tokens, markdown.options, {})))),
+    html: withinLimit(revealInvisible(withinLimit(markdown.renderer.render(tokens, markdown.options, {})), escapeXml)),
     contents: isLong ? contentsOf(chapters) : [],
   };
 }

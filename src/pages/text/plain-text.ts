@@ -1,19 +1,19 @@
 import { isUtf8 } from 'node:buffer';
+import { decodeText } from '../../contract/text.js';
+import { isSourceCode } from '../../inventory/scripts.js';
 import type { SkillFile } from '../../skill/load.js';
 
 const LINE_FEED = 0x0a;
 const PDF_START = '%PDF-';
-const TEXT_TYPE = /^text\/|json|xml|yaml|toml|sql/;
-const SCRIPT_TYPE = /javascript$|x-sh$/;
+const TEXT_TYPE = /^text\/|[/+](?:json|xml|yaml|toml|sql)$/;
 
-type Described = Pick<SkillFile, 'hasShebang' | 'looksLikeText' | 'mediaType'>;
-
-/** A script is text whatever it holds, or one stray byte would keep it from review. A PDF can start like text. */
-export function isBinary({ hasShebang, looksLikeText, mediaType }: Described, bytes?: Buffer): boolean {
-  if (hasShebang || SCRIPT_TYPE.test(mediaType)) return false;
+/** Whether a file is of no use as text. Source code never is, or one stray byte would keep it from review. */
+export function isBinary({ path, hasShebang, looksLikeText, mediaType }: SkillFile, bytes?: Buffer): boolean {
+  // A PDF can start like text.
+  if (bytes?.toString('latin1', 0, PDF_START.length) === PDF_START && !isSourceCode(path)) return true;
+  if (hasShebang || isSourceCode(path) || TEXT_TYPE.test(mediaType)) return false;
   if (!looksLikeText || mediaType === 'application/pdf') return true;
-  if (!bytes) return false;
-  return bytes.toString('latin1', 0, PDF_START.length) === PDF_START || !(TEXT_TYPE.test(mediaType) || isUtf8(bytes));
+  return bytes !== undefined && !isUtf8(bytes);
 }
 
 /** Up to the last whole line, or else the last whole character. */
@@ -33,9 +33,13 @@ function decodeLine(line: string): string {
   return isUtf8(bytes) ? bytes.toString() : line.replace(/[\x80-\xFF]+/g, inHex);
 }
 
-/** Without a BOM and with LF line ends. No encoding is guessed: a line that is not UTF-8 has its bytes spelled out. */
+/** Any bytes as text, with LF line ends. No encoding is guessed: a line that is not UTF-8 has its bytes spelled out. */
 export function textOf(content: Uint8Array): string {
-  const bytes = Buffer.from(content);
-  const text = isUtf8(bytes) ? bytes.toString() : bytes.toString('latin1').replace(/[^\n]+/g, decodeLine);
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+  const text =
+    decodeText(content) ??
+    Buffer.from(content)
+      .toString('latin1')
+      .replace(/[^\n]+/g, decodeLine);
+  // Where every other byte is zero, as in UTF-16, the code of each would bury the letters between them.
+  return text.replaceAll('\r\n', '\n').replace(/(?<=\0[^])\0|\0(?=[^]\0)/g, '␀');
 }

@@ -4,7 +4,7 @@ import type { DiffLine } from '../model/text.js';
 const MAX_EDITS_IN_A_BLOCK = 400;
 const MAX_EDITS_ON_A_PAGE = 20_000;
 /** With less in common than this, the lines were rewritten, and marks would be noise. */
-const LEAST_SHARE_KEPT = 0.3;
+const MIN_SHARE_KEPT = 0.3;
 
 // Chinese and Japanese have no spaces, so each of their characters is a word. An invisible one stays with its neighbour.
 const SPACELESS = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]`;
@@ -53,7 +53,7 @@ export class WordMarker {
     this.#editsLeft -= Math.min(MAX_EDITS_IN_A_BLOCK, before.length + after.length - 2 * kept.length);
 
     const countOf = (words: string[]) => words.filter((word) => word.trim() !== '').length;
-    if (!changes || countOf(kept) < LEAST_SHARE_KEPT * Math.min(countOf(before), countOf(after))) return;
+    if (!changes || countOf(kept) < MIN_SHARE_KEPT * Math.min(countOf(before), countOf(after))) return;
     const [ofBefore, ofAfter] = [changes.filter((each) => !each.added), changes.filter((each) => !each.removed)];
     setParts(removed, ofBefore);
     setParts(added, ofAfter);

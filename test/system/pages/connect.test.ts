@@ -3,10 +3,10 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { skillsNamed, tempFolder } from '../support/files.js';
-import { MAIN } from '../support/program.js';
-import { serveFiles } from '../support/service.js';
-import { commandsOn, keyFor, linkTo, signedInAs, textOf } from './html.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { MAIN } from '../../support/program.js';
+import { serveFiles } from '../../support/service.js';
+import { commandsOn, keyFor, linkTo, signedInAs, textOf } from '../../pages/html.js';
 
 const FILES = skillsNamed('refund-order', 'release-check');
 const collections = [{ id: 'support', skills: ['local/refund-*'] }];
@@ -40,4 +40,26 @@ test('a collection’s commands work with the key in a variable, and the page ne
   for (const folder of ['clone/skills', 'skills']) expect(readdirSync(join(HOME, folder))).toEqual(['refund-order']);
   expect(starting('curl')).toHaveLength(3);
   for (const line of starting('curl')) expect(await run(line)).toContain('refund-order');
+});
+
+test('Connect says how many skills editors get, and why not the others', async () => {
+  const internal = skillText('inner', { extra: 'metadata:\n  internal: true' });
+  const { get } = await serveFiles({ ...FILES, 'inner/SKILL.md': internal, 'release-check/aux.md': '' });
+  const { text } = await get(linkTo((await get('/ui?source=local')).text, 'Connect'));
+  expect(textOf(text)).toMatch(/source local: 3 skills.* Editors get 1 skill\. Why 2 skills are left out/);
+  expect(textOf(text)).toMatch(/inner .*internal/);
+  expect(textOf(text)).toMatch(/release-check .*Windows/);
+});
+
+test('the pull commands of two skills leave both', async () => {
+  const { get } = await serveFiles(FILES);
+  const cwd = tempFolder();
+  for (const name of ['refund-order', 'release-check']) {
+    const line = commandsOn((await get(`/ui/skills/${name}`)).text).find((each) => each.startsWith('skill-catalog'));
+    await promisify(exec)(line.replace('skill-catalog', `"${process.execPath}" "${MAIN}"`), {
+      cwd,
+      env: { HOME: tempFolder() },
+    });
+  }
+  expect(readdirSync(join(cwd, 'skills'))).toEqual(['refund-order', 'release-check']);
 });

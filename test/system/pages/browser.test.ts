@@ -3,11 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { keyFor } from '../pages/html.js';
-import { tempFolder } from '../support/files.js';
-import { startProgram } from '../support/program.js';
-import { accessibilityFaults, answerPrompts, useBrowser } from './browser.js';
-import { comparisonOf, GUIDE, MARKUP, serveSamples } from './pages-samples.js';
+import { keyFor } from '../../pages/html.js';
+import { tempFolder } from '../../support/files.js';
+import { startProgram } from '../../support/program.js';
+import { accessibilityFaults, answerPrompts, useBrowser } from '../browser.js';
+import { comparisonOf, GUIDE, MARKUP, serveSamples } from './samples.js';
 
 const open = useBrowser();
 
@@ -114,7 +114,7 @@ describe.each([
     await page.getByLabel('Task').fill('数据库迁移');
     await page.getByLabel('Source').selectOption('team');
     await page.getByRole('button', { name: 'Search' }).click();
-    await page.getByText('1 skill found').waitFor();
+    await page.getByText('1 skill fits').waitFor();
     await follow('guide');
     await follow('finish');
     expect(await page.locator(':target').innerText()).toBe('完成');
@@ -129,7 +129,7 @@ describe.each([
     await follow('回滚');
     expect(await page.locator('.prose :target').innerText()).toBe('回滚');
     await follow('guide');
-    await follow('scripts/run.sh');
+    await follow('run.sh');
     await page.getByText('⟦U+202E⟧').waitFor();
   });
 
@@ -182,6 +182,51 @@ test('where everyone needs a key, signing out ends on a page that says so', asyn
   await page.getByRole('link', { name: 'Sign in again' }).click();
   await page.getByText('Signed in as admin').waitFor();
   expect(page.url()).toBe(`${base}/ui/skills/guide`);
+});
+
+test.each([true, false])(
+  'after signing out, Back shows no restricted page (scripts: %s)',
+  async (javaScriptEnabled) => {
+    const base = await serveSamples({ access: ACCESS });
+    const { page } = await open(`${base}/ui`, { javaScriptEnabled }, { watchesRequests: false });
+    await answerPrompts(page, ['key-of-staff']);
+    const follow = (name) => page.getByRole('link', { name, exact: true }).click();
+    await follow('Sign in');
+    await follow('guide');
+    await follow('Problems');
+    await follow('Sign out');
+    await page.waitForURL(`${base}/ui/problems`);
+    await page.getByRole('link', { name: 'Sign in', exact: true }).waitFor();
+    for (let steps = 0; steps < 4 && !page.url().endsWith('/guide'); steps++)
+      await page.goBack({ waitUntil: 'commit' });
+    await page.getByText('There is no skill named').waitFor();
+    expect(await page.content()).not.toContain('Keep a backup');
+  },
+);
+
+test('cancelling “Change key” signs out, and says so', async () => {
+  const base = await serveSamples({ access: ACCESS });
+  const { page } = await open(`${base}/ui`, {}, { watchesRequests: false });
+  await answerPrompts(page, ['key-of-admin']);
+  await page.getByRole('link', { name: 'Sign in' }).click();
+  await page.getByRole('link', { name: 'Change key' }).click();
+  await page.getByText('You are not signed in').waitFor();
+  expect(await page.content()).not.toContain('Signed in as');
+  expect((await page.goto(`${base}/ui/skills/guide`)).status()).toBe(404);
+});
+
+test('the skip link comes first, and /docs fits a phone and leads back', async () => {
+  const { url } = await startProgram([]);
+  const { page, faults } = await open(`${url}/docs`, { viewport: PHONE, isMobile: true });
+  await page.locator('#operations-Skills-listSkills .opblock-summary-control').click();
+  await page.getByRole('button', { name: 'Try it out' }).waitFor();
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.width);
+  await page.getByRole('link', { name: 'Browse the skills' }).click();
+  await page.waitForURL(`${url}/ui`);
+  await page.keyboard.press('Tab');
+  await page.keyboard.press('Enter');
+  await page.waitForURL(`${url}/ui#main`);
+  expect(faults).toEqual([]);
 });
 
 test('Swagger UI can send the two examples that have a body of JSON', async () => {

@@ -1,12 +1,12 @@
-import { exec } from 'node:child_process';
+import { exec, execFileSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { sha256, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { startService } from '../support/service.js';
-import { allOf, commandsOn, linkTo, textOf } from './html.js';
+import { sha256, skillText, tempFolder, writeFiles } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { startService } from '../../support/service.js';
+import { allOf, commandsOn, linkTo, textOf } from '../../pages/html.js';
 
 const saying = (body) => ({ 'demo/SKILL.md': skillText('demo', { body }) });
 const changedLines = (html) => allOf(html.replace(/<\/?mark>/g, ''), /<(?:ins|del)>([^<]*)\n</g);
@@ -173,14 +173,15 @@ test('the unpack command leaves exactly its version, and loses no file', async (
 test('changes that are too large are named, and small ones beside them still show', async () => {
   const lines = (mark) => Array.from({ length: 20_000 }, (_, index) => `${mark} ${index}\n`).join('');
   const many = Object.fromEntries(Array.from({ length: 150 }, (_, index) => [`demo/z/${index}`, '']));
-  const { compare } = await serveHistory(
+  const { compare, get } = await serveHistory(
     { ...saying('one'), 'demo/a.txt': lines('old') },
     { ...saying('two'), 'demo/a.txt': lines('new'), 'demo/b.txt': 'x'.repeat(5 << 20), 'demo/c.txt': 'c\n', ...many },
   );
   const html = await compare(0, 1);
   expect(changedLines(html)).toEqual(['-one', '+two', '+c']);
-  expect(html.match(/too large to show/g)).toHaveLength(2);
-  expect(textOf(html)).toMatch(/154 files changed .* Here are the first 100/);
+  expect(html.match(/no room for these/g)).toHaveLength(2);
+  expect(textOf(html)).toMatch(/154 files changed .* Page 1 of 2/);
+  expect(textOf((await get(linkTo(html, 'Next'))).text)).toContain('z/99 added');
 });
 
 test('a denied revision is neither listed nor compared', async () => {
@@ -196,4 +197,39 @@ test('a stale skill is marked, with the line that broke it', async () => {
   expect(textOf((await get('/ui')).text)).toContain('team stale');
   expect(textOf((await get('/ui/skills/demo')).text)).toMatch(/demo\/SKILL.md:2 name-mismatch .* good steps/);
   expect(textOf((await get('/ui/problems')).text)).toMatch(/demo team stale .* demo\/SKILL.md:2 name-mismatch/);
+});
+
+test('a small change shows after many large ones, and each file can be compared by itself', async () => {
+  const lines = (mark) => Array.from({ length: 100 }, (_, index) => `${mark} ${index}\n`).join('');
+  const large = Object.fromEntries(Array.from({ length: 43 }, (_, index) => [`demo/a/${index}.txt`, lines(index)]));
+  const { compare, get } = await serveHistory(
+    { ...saying('one'), 'demo/z.txt': 'old\n' },
+    { ...large, 'demo/z.txt': 'new\n' },
+  );
+  const html = await compare(0, 1);
+  expect(changedLines(html).slice(-2)).toEqual(['-old', '+new']);
+  const alone = linkTo(html, 'Compare this file by itself');
+  expect(changedLines((await get(alone)).text)).toHaveLength(100);
+  expect((await get(alone.replace(/file=.*/, 'file=none'))).status).toBe(404);
+});
+
+test('a comparison starts with what the change adds, and gives its commits with a merge’s authors', async () => {
+  const repository = makeRepository({ ...saying('See https://old.example.org'), 'demo/kept.py': '' });
+  const git = (...args) =>
+    execFileSync('git', ['-c', 'user.name=merger', '-c', 'user.email=m@example.com', ...args], {
+      cwd: repository.folder,
+    });
+  git('checkout', '-qb', 'topic');
+  writeFiles(repository.folder, { 'demo/install.sh': 'curl https://get.tools.dev\n' });
+  git('add', '.');
+  git('commit', '-qm', 'Add an installer', '--author', 'contributor <c@example.com>');
+  git('checkout', '-q', '-');
+  git('merge', '-q', '--no-ff', '-m', 'Merge the installer', 'topic');
+  const { get } = await startService({ sources: [{ id: 'team', git: repository.url }] });
+  const text = textOf((await get(linkTo((await get('/ui/skills/demo')).text, 'Changes'))).text);
+  expect(text).toMatch(
+    /adds script Adds the script install.sh. host Names the host get.tools.dev.* Commits .* 1 file changed/,
+  );
+  expect(text).toMatch(/Merge the installer merger, \d+ \w+ \d{4}.* contributor/);
+  expect(text).not.toContain('kept.py');
 });

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { PROJECT, startProgram } from '../support/program.js';
-import { startPrefixProxy } from './browser.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { PROJECT, startProgram } from '../../support/program.js';
+import { startPrefixProxy } from '../browser.js';
 
 const LONG_WORD = 'unbroken'.repeat(20);
 export const MARKUP = `</title></style></pre>"'><script>alert(1)</script><img src=x onerror=alert(2)>`;
