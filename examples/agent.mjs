@@ -4,8 +4,8 @@ import { createClient, skillTools } from 'skill-catalog/client';
 import { scriptedModel } from './scripted-model.mjs';
 
 const client = createClient({
-  baseUrl: process.env.CATALOG_URL ?? 'http://127.0.0.1:8080',
-  token: process.env.CATALOG_TOKEN,
+  baseUrl: process.env.SKILL_CATALOG_URL ?? 'http://127.0.0.1:8080',
+  token: process.env.SKILL_CATALOG_TOKEN,
 });
 
 // One set of tools for each conversation: it remembers which revision of a skill was activated.

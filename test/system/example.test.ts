@@ -8,7 +8,7 @@ it('runs the example agent through search, activation and a read of the shipped 
   const { url, logs } = await startProgram([]);
   const { stdout } = await promisify(execFile)(process.execPath, ['examples/agent.mjs', 'is my release ready?'], {
     cwd: PROJECT,
-    env: { CATALOG_URL: url },
+    env: { SKILL_CATALOG_URL: url },
   });
   expect(stdout).toMatch(/^search_skills .*\nactivate_skill {"name":"release-check"}.*\nread_skill_resource /);
   expect(stdout).toContain(readFileSync(`${PROJECT}skills/release-check/references/checklist.md`, 'utf8'));
