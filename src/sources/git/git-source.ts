@@ -179,7 +179,7 @@ export class GitSource extends Source {
         if (!scanned.isWhole) throw this.#clone.objects.lost();
         await this.#serving.add(() => this.#serveWhole(scanned));
       } catch (error) {
-        if (error instanceof ChangedError) this.#heldBack = () => this.serve(remainsOf(scanned));
+        if (error instanceof ChangedError) this.#heldBack = () => this.serve({ ...remainsOf(scanned), lfsVariants });
         throw error;
       }
       return undefined;
@@ -222,7 +222,7 @@ export class GitSource extends Source {
 
   async #serveWhole(scanned: Scanned): Promise<void> {
     const content = contentOf(scanned, await this.#lastGood.replaceIn(scanned.scan.skills, scanned.past));
-    await this.serve(Object.assign(content, { lfsVariants }));
+    await this.serve({ ...content, lfsVariants });
     this.#last = scanned;
   }
 
@@ -236,8 +236,7 @@ export class GitSource extends Source {
 /** The commit before the one that last touched a folder. */
 async function beforeLastChange(git: Git, head: string, path: string): Promise<string | undefined> {
   const pathspec = path ? [`:(literal)${path}`] : [];
-  const line = await git.run(['rev-list', '-1', '--first-parent', head, '--', ...pathspec]);
-  return line
-    ? (await git.run(['rev-list', '-1', '--first-parent', '--skip=1', line.trim()])).trim() || undefined
-    : undefined;
+  const change = (await git.run(['rev-list', '-1', '--first-parent', head, '--', ...pathspec])).trim();
+  if (!change) return undefined;
+  return (await git.run(['rev-list', '-1', '--first-parent', '--skip=1', change, '--'])).trim() || undefined;
 }

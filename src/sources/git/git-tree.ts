@@ -12,8 +12,7 @@ import {
 import { LfsFile } from './lfs/lfs-file.js';
 import { mayBePointer, parsePointer, type Pointer } from './lfs/pointer.js';
 import type { LfsFiles } from './lfs/store.js';
-import type { Objects } from './objects.js';
-import type { Entries, GitEntry } from './tree-object.js';
+import type { Entries, GitEntry, Objects } from './objects.js';
 
 // The limits that Linux sets on resolving a link.
 const MAX_LINK_HOPS = 40;

@@ -4,10 +4,6 @@ import { mkdir, readdir, readFile, rename, rm, stat, utimes, writeFile } from 'n
 import { dirname, join } from 'node:path';
 import { CatalogError } from '../../../contract/errors.js';
 
-const HOUR_MS = 3_600_000;
-const UNUSED_CLONE_MS = 30 * 24 * HOUR_MS;
-const CLONE_NAME = /^[0-9a-f]{32}(\.[0-9a-f]+\.tmp)?$/;
-
 /** In a clone. */
 export const LFS_FOLDER = 'lfs';
 
@@ -64,7 +60,7 @@ export async function ensureLayout(clone: string): Promise<void> {
     if ((await readOrEmpty(join(clone, name))) !== text) await replaceFile(join(clone, name), text);
 }
 
-/** Keeps `sweepCache` from taking the clone for one that nobody uses. */
+/** Keeps `removeWaste` from taking the clone for one that nobody uses. */
 export async function markUsed(clone: string): Promise<void> {
   const now = new Date();
   await utimes(clone, now, now);
@@ -97,19 +93,4 @@ export async function removeOld(folder: string, maxAgeOf: (name: string) => numb
     const stats = maxAge === undefined ? undefined : await stat(join(folder, name)).catch(() => undefined);
     if (stats && Date.now() - stats.mtimeMs > maxAge!) await rm(join(folder, name), { recursive: true, force: true });
   }
-}
-
-const sweptAt = new Map<string, number>();
-
-/** Removes what killed runs left behind, once too old to be another server's work, and clones that no server uses. */
-export async function sweepCache(clone: string): Promise<void> {
-  await removeOld(clone, (name) => (/\.lock$|^gc\.(pid|log)$|^packed-refs\.new$/.test(name) ? HOUR_MS / 6 : undefined));
-  await removeOld(join(clone, 'objects', 'pack'), (name) => (/^\.?tmp[_-]|\.keep$/.test(name) ? HOUR_MS : undefined));
-  // Every source comes by here, and one look at all the clones serves them all.
-  const folder = dirname(clone);
-  if (Date.now() - (sweptAt.get(folder) ?? 0) < HOUR_MS) return;
-  sweptAt.set(folder, Date.now());
-  await removeOld(folder, (name) =>
-    !CLONE_NAME.test(name) ? undefined : name.endsWith('.tmp') ? HOUR_MS : UNUSED_CLONE_MS,
-  );
 }

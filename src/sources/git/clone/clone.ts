@@ -7,7 +7,7 @@ import { URGENT, workInTurn } from '../../../git/queues.js';
 import { GitTree } from '../git-tree.js';
 import { LfsStore } from '../lfs/store.js';
 import { Objects } from '../objects.js';
-import { Fetcher, PARTIAL, type FetcherOptions, type Progress } from '../remote/fetcher.js';
+import { Fetcher, type FetcherOptions, type Progress } from '../remote/fetcher.js';
 import type { Remote } from '../remote/remote.js';
 import {
   ensureLayout,
@@ -16,25 +16,16 @@ import {
   packFiles,
   replaceClone,
   scratchPath,
-  sweepCache,
   unfinishedPacks,
   withoutPath,
 } from './cache-folder.js';
 import { isDamaged } from './damage.js';
 import { baseIn, isPartial, missingInFolder } from './partial.js';
-import { confirmedAt, headOf, mendRefs, newIncomingRef, readRef, removeOldRefs, setHead } from './refs.js';
+import { confirmedAt, headOf, mendRefs, newIncomingRef, readRef, setHead } from './refs.js';
 import { fetchTracked } from './tracked-ref.js';
+import { removeWaste } from './waste.js';
 
 const TIDY_EVERY_MS = 10_000;
-const MAX_PACKS = 20;
-const GC_SETTINGS = Object.entries({
-  'gc.autoPackLimit': String(MAX_PACKS),
-  'gc.pruneExpire': '1.day.ago',
-  'gc.packRefs': 'false',
-  'gc.writeCommitGraph': 'false',
-  'repack.writeBitmaps': 'false',
-  'pack.threads': '1',
-});
 // A file stands where a folder should, or the reverse.
 const WRONG_KIND = new Set(['ENOTDIR', 'EEXIST', 'EISDIR']);
 // Some hosts leave blobs out when asked to, and then will not send them by their ids.
@@ -232,17 +223,8 @@ export class Clone {
   #tidy(): void {
     if (this.#tidying || this.git.signal.aborted || Date.now() - this.#tidiedAt < TIDY_EVERY_MS) return;
     this.#tidiedAt = Date.now();
-    this.#tidying = this.#removeWaste()
+    this.#tidying = removeWaste(this.git)
       .catch(() => undefined)
       .finally(() => (this.#tidying = undefined));
-  }
-
-  async #removeWaste(): Promise<void> {
-    const { directory, signal } = this.git;
-    await sweepCache(directory);
-    await removeOldRefs(directory);
-    if (this.#needsNewClone || (await packFiles(directory, /^pack-\w+\.pack$/)).length <= MAX_PACKS) return;
-    const settings = [...GC_SETTINGS, ...((await isPartial(directory)) ? PARTIAL : [])];
-    await workInTurn({ signal, priority: -URGENT }, () => this.git.run(['gc', '--auto', '--quiet'], { settings }));
   }
 }

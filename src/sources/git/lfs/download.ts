@@ -1,8 +1,9 @@
-import { rm } from 'node:fs/promises';
+import { mkdir, rm, symlink } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { messageOf } from '../../../contract/errors.js';
 import { isGitsVerdict } from '../../../git/errors.js';
 import type { Git } from '../../../git/process.js';
-import { ensureLayout, scratchPath } from '../clone/cache-folder.js';
+import { ensureLayout, LFS_FOLDER, scratchPath } from '../clone/cache-folder.js';
 import { SignInError, type Fetcher } from '../remote/fetcher.js';
 import type { Setting } from '../remote/user-config.js';
 import { pointerText, type Pointer } from './pointer.js';
@@ -61,8 +62,9 @@ export async function download(
   let output = '';
   try {
     await ensureLayout(git.directory);
-    // In the file, since the git-lfs that reads a repository on this host would inherit a setting.
-    await git.run(['config', 'lfs.storage', storage]);
+    await mkdir(storage, { recursive: true });
+    // With the setting lfs.storage, git-lfs would look there for the objects of a remote on this host, too.
+    await symlink(resolve(storage), join(git.directory, LFS_FOLDER), 'junction');
     await git.run(['fast-import', '--quiet'], { input: commitOf(pointers) });
     await runLfsFetch(git, fetcher, (text) => (output += text));
   } catch (error) {

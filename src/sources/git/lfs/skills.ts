@@ -11,7 +11,7 @@ import { listFiles } from '../../../skill/list-files.js';
 import { ChangedError, type ListedFile, type Tree, type TreeFile } from '../../../skill/tree.js';
 import type { Objects } from '../objects.js';
 import { LfsFile } from './lfs-file.js';
-import { mayBePointer, parsePointer, type Pointer } from './pointer.js';
+import { keyOf, mayBePointer, parsePointer, type Pointer } from './pointer.js';
 
 /** Past this many skills, it is quicker to ask git first whether there is any pointer at all. */
 const MAX_LISTED_UNASKED = 20;
@@ -41,7 +41,7 @@ async function holdsPointer({ git, objects }: Repository, tree: string): Promise
  * What the clone has lost is passed over, and noted as a loss.
  */
 export async function pointersIn(skills: readonly FoundSkill[], clone: Repository, tree: string): Promise<Pointer[]> {
-  const pointers: Pointer[] = [];
+  const pointers = new Map<string, Pointer>();
   const unlessLost = (error: unknown) => {
     if (!(error instanceof ChangedError) && !isGitsVerdict(error)) throw error;
     clone.objects.lost();
@@ -50,9 +50,9 @@ export async function pointersIn(skills: readonly FoundSkill[], clone: Repositor
   await visitPaced(skills.filter(isServed), LISTED_AT_ONCE, async (skill) => {
     const listing = await listFiles(skill).catch(unlessLost);
     if (listing && !listing.findings.some(isRefusal))
-      for (const { pointer } of lfsFilesOf(listing.files)) pointers.push(pointer);
+      for (const { pointer } of lfsFilesOf(listing.files)) pointers.set(keyOf(pointer), pointer);
   });
-  return pointers;
+  return [...pointers.values()];
 }
 
 /** The same version, with each LFS file replaced. */
