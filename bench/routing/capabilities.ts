@@ -1,7 +1,7 @@
 import { mean, table } from '../support/figures.js';
 import { index, mixedCatalogs, seeded, shuffled, SMALL_CATALOG, teamCatalogs, TrialCatalog } from './catalogs.js';
 import type { Dataset, Request } from './dataset.js';
-import { longWords, withSlip } from './typing.js';
+import { longWords, withTypo } from './typing.js';
 
 const AT_HALF = { minConfidence: 0.5 };
 const FIRST_FIVE = { limit: 5 };
@@ -69,7 +69,7 @@ export function typingRows(): Row[] {
       holds(await catalog.find(type(request.query), FIRST_FIVE), request);
   return [
     ['A long word of the name, in five', words, typed((word) => word)],
-    ['The same, with one slip', words, typed((word) => withSlip(word, random))],
+    ['The same, with one typo', words, typed((word) => withTypo(word, random))],
     ['The same, its first six letters', words, typed((word) => word.slice(0, PREFIX_LETTERS))],
   ];
 }
@@ -107,7 +107,7 @@ export function contextRows({ requests }: Dataset): Row[] {
 
 /** Each cell is a percentage, with the number of trials. */
 export async function capabilityTable(data: Dataset, pool: TrialCatalog, rows: Row[]): Promise<string> {
-  const kinds = [[pool], mixedCatalogs(pool, data, SMALL_CATALOG, seeded(5)), teamCatalogs(pool, data)];
+  const kinds = [[pool], mixedCatalogs(pool, data.requests, SMALL_CATALOG, seeded(5)), teamCatalogs(pool, data)];
   const lines = [];
   for (const row of rows) {
     const cells = [];

@@ -1,9 +1,9 @@
-import { buildSegment } from '../../src/search/build.js';
-import { Corpus, type Place } from '../../src/search/corpus.js';
-import type { SearchDocument } from '../../src/search/fields.js';
-import { mergeSegments, nextMerge } from '../../src/search/merge.js';
-import { rank, type RankOptions } from '../../src/search/ranking.js';
-import { sizeOf, type Segment } from '../../src/search/segment.js';
+import { buildSegment } from '../../src/search/index/build.js';
+import { Corpus, type Place } from '../../src/search/index/corpus.js';
+import type { SearchDocument } from '../../src/search/index/fields.js';
+import { mergeSegments, nextMerge } from '../../src/search/index/merge.js';
+import { rank, type RankOptions } from '../../src/search/query/ranking.js';
+import { sizeOf, type Segment } from '../../src/search/index/segment.js';
 import type { Dataset, Request } from './dataset.js';
 
 export const CUTOFF = 10;
@@ -73,7 +73,7 @@ export function dealt(skills: Indexed[], size: number): TrialCatalog[] {
 }
 
 /** The skills that some request is meant for, dealt at random into catalogs. */
-export function mixedCatalogs(pool: TrialCatalog, { requests }: Dataset, size: number, random: () => number) {
+export function mixedCatalogs(pool: TrialCatalog, requests: Request[], size: number, random: () => number) {
   const wanted = new Set(requests.flatMap(({ relevant }) => relevant));
   return dealt(
     shuffled(

@@ -7,6 +7,15 @@ import { CHINESE_CHAT } from './chinese-chat.js';
 const skillSchema = z.object({ name: z.string(), description: z.string(), body: z.string(), source: z.string() });
 const turnSchema = z.object({ set: z.string(), query: z.string() });
 const requestSchema = turnSchema.extend({ relevant: z.array(z.string()).min(1) });
+const typedSchema = z.object({
+  kind: z.enum(['task', 'no-skill', 'chat']),
+  lang: z.string(),
+  query: z.string(),
+  relevant: z.array(z.string()),
+  keywords: z.string().optional(),
+  followUps: z.array(z.string()).default([]),
+});
+const hintsSchema = z.object({ name: z.string(), phrases: z.array(z.string()) });
 const toolSchema = z.object({
   name: z.string(),
   description: z.string(),
@@ -16,7 +25,7 @@ const toolSchema = z.object({
 
 export type Skill = z.infer<typeof skillSchema>;
 /** With nothing in `relevant` if no skill fits it. */
-export type Request = z.infer<typeof requestSchema>;
+export type Request = z.infer<typeof requestSchema> & { context?: string[] };
 export type Dataset = ReturnType<typeof readDataset>;
 
 export function readSkills(folder: string): Skill[] {
@@ -30,12 +39,33 @@ export function readDataset(folder: string | undefined, command: string) {
     process.exit(2);
   }
   const read = (file: string) => readFileSync(join(folder, file));
+  const rows = parseLines(read('typed.jsonl'), typedSchema);
+  const tasks = rows
+    .filter(({ kind }) => kind === 'task')
+    .map((row) => ({ ...row, lang: ['en', 'zh'].includes(row.lang) ? row.lang : 'other' }));
   const noSkill = [
     ...parseLines(read('no-skill.jsonl'), turnSchema),
     ...CHINESE_CHAT.map((query) => ({ set: 'zh-chat', query })),
+    ...rows.filter(({ kind }) => kind !== 'task').map(({ kind, query }) => ({ set: `typed-${kind}`, query })),
   ];
   return {
     skills: readSkills(folder),
+    typed: tasks.map(({ lang, query, relevant }): Request => ({ set: `typed-${lang}`, query, relevant })),
+    keywords: tasks.flatMap(({ lang, keywords, relevant }): Request[] =>
+      keywords ? [{ set: `keywords-${lang}`, query: keywords, relevant }] : [],
+    ),
+    followUps: tasks.flatMap(({ query, followUps, relevant }) =>
+      followUps.map((turn, at): Request => ({
+        set: 'follow-up',
+        query: turn,
+        relevant,
+        context: [query, ...followUps.slice(0, at)],
+      })),
+    ),
+    hints: new Map(
+      parseLines(gunzipSync(read('hints.jsonl.gz')), hintsSchema).map(({ name, phrases }) => [name, phrases]),
+    ),
+    /** The test prompts that skills' authors ship. */
     requests: parseLines(read('queries.jsonl'), requestSchema),
     noSkill: noSkill.map((turn): Request => ({ ...turn, relevant: [] })),
     tools: parseLines(read('paraphrases.jsonl'), toolSchema).map((tool) => ({ ...tool, body: '' })),

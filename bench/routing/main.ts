@@ -6,6 +6,7 @@ import { readDataset } from './dataset.js';
 import { measure } from './measure.js';
 import { baselines, skillCatalog, type Ranker } from './rankers.js';
 import { costTable, qualityTable } from './report.js';
+import { routingTable } from './routing.js';
 
 const [folder, ...chosen] = process.argv.slice(2);
 const data = readDataset(folder, 'npm run bench:routing --');
@@ -21,6 +22,7 @@ async function compare(rankers: Ranker[]): Promise<string> {
 }
 
 const PARTS: Record<string, () => Promise<string>> = {
+  routing: () => routingTable(data, pool()),
   ranking: () => compare([skillCatalog]),
   confidence: () => capabilityTable(data, pool(), confidenceRows(data)),
   typing: () => capabilityTable(data, pool(), typingRows()),
@@ -37,6 +39,6 @@ if (chosen.some((part) => !(part in PARTS))) {
   console.error(`After the folder, name any of these parts: ${Object.keys(PARTS).join(', ')}`);
   process.exit(2);
 }
-console.log(`${skills.length} skills, ${requests.length} requests\n${MACHINE}`);
+console.log(`${skills.length} skills, ${data.typed.length} typed requests, ${requests.length} of authors\n${MACHINE}`);
 for (const part of chosen.length > 0 ? chosen : Object.keys(PARTS).filter((part) => part !== 'baselines'))
   console.log(`\n${await PARTS[part]!()}`);

@@ -1,4 +1,4 @@
-import type { SearchDocument } from '../../src/search/fields.js';
+import type { SearchDocument } from '../../src/search/index/fields.js';
 import type { Request } from './dataset.js';
 import { judge } from './metrics.js';
 import type { Ranker } from './rankers.js';

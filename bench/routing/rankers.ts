@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import type { SearchDocument } from '../../src/search/fields.js';
+import type { SearchDocument } from '../../src/search/index/fields.js';
 import { termOf, tokenize } from '../../src/search/tokens.js';
 import { CUTOFF, index, TrialCatalog } from './catalogs.js';
 

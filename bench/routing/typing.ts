@@ -11,29 +11,29 @@ export function longWords(names: string[], mostNames: number): Request[] {
   for (const name of names)
     for (const word of new Set(name.split('-'))) holders.set(word, (holders.get(word) ?? 0) + 1);
   return names
-    .map((name) => ({ set: 'keyword', query: longestWordOf(name), relevant: [name] }))
+    .map((name) => ({ set: 'name-words', query: longestWordOf(name), relevant: [name] }))
     .filter(({ query }) => query.length >= LONG_WORD && /^[a-z]+$/.test(query) && holders.get(query)! <= mostNames);
 }
 
 /** The word with two neighbours swapped, a letter dropped or a letter doubled. */
-export function withSlip(word: string, random: () => number): string {
+export function withTypo(word: string, random: () => number): string {
   const at = Math.floor(random() * (word.length - 1));
   const [letter, next] = [word[at]!, word[at + 1]!];
-  const slipped = [next + letter, next, letter + letter + next][Math.floor(random() * 3)]!;
-  return slipped === letter + next ? withSlip(word, random) : word.slice(0, at) + slipped + word.slice(at + 2);
+  const mistyped = [next + letter, next, letter + letter + next][Math.floor(random() * 3)]!;
+  return mistyped === letter + next ? withTypo(word, random) : word.slice(0, at) + mistyped + word.slice(at + 2);
 }
 
-/** What a person might type at a search box to find each skill: a word of its name, its last two, or a slip. */
-export function keywords(names: string[], random: () => number): Request[] {
+/** What a person might type at a search box to find each skill: a word of its name, its last two, or a typo. */
+export function nameWords(names: string[], random: () => number): Request[] {
   return names.map((name) => {
     const word = longestWordOf(name);
     const forms = [
       word,
       word,
       name.split('-').slice(-2).join(' '),
-      word.length < LONG_WORD ? word : withSlip(word, random),
+      word.length < LONG_WORD ? word : withTypo(word, random),
     ];
-    return { set: 'keyword', query: forms[Math.floor(random() * forms.length)]!, relevant: [name] };
+    return { set: 'name-words', query: forms[Math.floor(random() * forms.length)]!, relevant: [name] };
   });
 }
 
@@ -51,6 +51,19 @@ export function topicsAmong(skills: Skill[], random: () => number): (name: strin
       if (words?.has(word) && !isCjk(word) && !name.includes(word))
         weights.set(word, (weights.get(word) ?? 0) + Math.log(skills.length / holders.get(word)!) ** 2);
     const best = [...weights].sort(([, a], [, b]) => b - a).slice(0, 1 + Math.floor(random() ** 2 * 3));
-    return best.length > 0 ? [{ set: 'topic', query: best.map(([word]) => word).join(' '), relevant: [name] }] : [];
+    return best.length > 0
+      ? [{ set: 'description-words', query: best.map(([word]) => word).join(' '), relevant: [name] }]
+      : [];
   };
+}
+
+/** Each phrase that a description puts in double quotes, as a request for its skill. */
+export function quotedTriggers(skills: Skill[]): Request[] {
+  return skills.flatMap(({ name, description }) =>
+    Array.from(description.matchAll(/["“]([^"“”]{2,80})["”]/g), ([, query]) => ({
+      set: 'trigger',
+      query: query!,
+      relevant: [name],
+    })),
+  );
 }

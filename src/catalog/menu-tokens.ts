@@ -7,8 +7,6 @@ import type { View } from './view.js';
 
 const SKILLS_IN_A_SLICE = 100;
 
-const counted = new WeakMap<View, Promise<number>>();
-
 async function count(view: View, baseUrl: string): Promise<number> {
   const offered = view.listed.filter(isInvocable);
   let tokens = 0;
@@ -22,6 +20,5 @@ async function count(view: View, baseUrl: string): Promise<number> {
 
 /** The estimated size of a scope's `<available_skills>` block. */
 export function menuTokensOf(view: View, baseUrl: string): Promise<number> {
-  if (!counted.has(view)) counted.set(view, count(view, baseUrl));
-  return counted.get(view)!;
+  return view.memo(`menu tokens ${baseUrl}`, () => count(view, baseUrl));
 }

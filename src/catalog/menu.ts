@@ -7,12 +7,9 @@ import type { View } from './view.js';
 /** Callers choose the limits, and a backend, the tools and MCP each use one. */
 const MAX_MENUS_OF_A_VIEW = 4;
 
-const kept = new WeakMap<View, LRUCache<string, Menu>>();
-
 /** The skills of a view that a model may use, in the richest form that fits. */
 export async function menuOfView(view: View, { budget, maxCharacters }: MenuLimits): Promise<Menu> {
-  if (!kept.has(view)) kept.set(view, new LRUCache({ max: MAX_MENUS_OF_A_VIEW }));
-  const menus = kept.get(view)!;
+  const menus = view.memo('menus', () => new LRUCache<string, Menu>({ max: MAX_MENUS_OF_A_VIEW }));
   const key = `${budget} ${maxCharacters}`;
   let menu = menus.get(key);
   if (!menu) {
@@ -22,8 +19,7 @@ export async function menuOfView(view: View, { budget, maxCharacters }: MenuLimi
       plugin: skill.plugin,
       deprecated: deprecationOf(skill),
     }));
-    const missing = view.shelves.filter(({ index }) => !index).map(({ source }) => source.id);
-    menus.set(key, (menu = await buildMenu(skills, { budget, maxCharacters }, missing)));
+    menus.set(key, (menu = await buildMenu(skills, { budget, maxCharacters }, view.missingSources)));
   }
   return menu;
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { decodeText } from '../contract/text.js';
 import { MIB } from '../skill/limits.js';
 import { valueAt } from '../skill/marks.js';
 
@@ -11,31 +12,37 @@ export const triggerQuerySchema = z.object(
   'is not an object',
 );
 
-export const MOST_QUERIES_FILE_BYTES = MIB;
-const MOST_ENTRIES = 200;
-const HINT_KEYS = ['when_to_use', 'when-to-use', 'tags', 'triggers'];
+export const MAX_QUERIES_FILE_BYTES = MIB;
+export const MOST_QUERIES_FILE_BYTES = MAX_QUERIES_FILE_BYTES;
+const MAX_EXAMPLES = 200;
+
+/** A list of entries, not yet checked. It has no `key` where it is the whole file. */
+export interface QueryList {
+  key?: string;
+  entries: unknown[];
+}
+
+/** The lists in a parsed file of trigger queries: the file itself, or each list of queries that it wraps in an object. */
+export function queryListsIn(json: unknown): QueryList[] {
+  if (Array.isArray(json)) return [{ entries: json }];
+  const holdsQueries = (value: unknown): value is unknown[] =>
+    Array.isArray(value) && value.some((entry) => valueAt(entry, 'query') !== undefined);
+  return Object.entries(typeof json === 'object' ? (json ?? {}) : {}).flatMap(([key, entries]) =>
+    holdsQueries(entries) ? { key, entries } : [],
+  );
+}
 
 /** The requests that should trigger the skill. A fault costs only the entry or file that has it, and `eval` names it. */
 export function examplesIn(queriesFile: Uint8Array): string[] {
-  let entries: unknown;
+  let json: unknown;
   try {
-    entries = JSON.parse(new TextDecoder().decode(queriesFile));
+    json = JSON.parse(decodeText(queriesFile) ?? '');
   } catch {
     return [];
   }
-  return (Array.isArray(entries) ? entries.slice(0, MOST_ENTRIES) : []).flatMap((entry) => {
+  const entries = queryListsIn(json).flatMap((list) => list.entries);
+  return entries.slice(0, MAX_EXAMPLES).flatMap((entry) => {
     const { data } = triggerQuerySchema.safeParse(entry);
     return data?.should_trigger ? [data.query] : [];
   });
-}
-
-function textsIn(value: unknown): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
-  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsIn) : [];
-}
-
-/** What the frontmatter, or its `metadata`, says of when to use the skill, whether as a text, a list or a map. */
-export function hintsIn(frontmatter: Record<string, unknown>): string[] {
-  const { metadata } = frontmatter;
-  return HINT_KEYS.flatMap((key) => [...textsIn(frontmatter[key]), ...textsIn(valueAt(metadata, key))]);
 }

@@ -1,5 +1,5 @@
 import { stem } from 'porter2';
-import { CHINESE_FILLERS, STOP_WORDS } from './stop-words.js';
+import { CHINESE_FILLERS, COURTESY, STOP_WORDS } from './stop-words.js';
 
 const CJK = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー`;
 const CJK_CHARACTER = new RegExp(`[${CJK}]`, 'u');
@@ -15,10 +15,15 @@ const FILLER = new RegExp(CHINESE_FILLERS.join('|'));
 const EXCESS_MARKS = /([\p{M}\p{Grapheme_Extend}]{30})[\p{M}\p{Grapheme_Extend}]+/gu;
 
 /** Anything longer is encoded data rather than a word. A skill's name may be this long. */
-const LONGEST_WORD = 64;
+const MAX_WORD_LENGTH = 64;
 
 export function normalize(text: string): string {
   return (BEYOND_ASCII.test(text) ? text.replace(EXCESS_MARKS, '$1').normalize('NFKC') : text).toLowerCase();
+}
+
+/** A text, normalised, less its greetings, thanks and other courtesy. */
+export function withoutCourtesy(text: string): string {
+  return normalize(text).replace(/\s+/g, ' ').trim().replace(COURTESY, ' ');
 }
 
 /** A token is CJK throughout or not at all, so its first character rules out most of them cheaply. */
@@ -31,23 +36,12 @@ export function runsOf(text: string): string[] {
   return normalize(text).match(BEYOND_ASCII_AND_SYMBOLS.test(text) ? RUN : ASCII_RUN) ?? [];
 }
 
-/** How many stop words and Chinese filler words there are in a text's runs. */
-export function countStopWords(runs: string[]): number {
-  let count = 0;
-  for (const run of runs) count += isCjk(run) ? run.split(FILLER).length - 1 : Number(STOP_WORDS.has(run));
-  return count;
-}
-
 /** The words of a text in order, less stop words. CJK text has no spaces, so it gives each pair of neighbours. */
 export function tokenize(text: string): string[] {
-  return tokensIn(runsOf(text));
-}
-
-export function tokensIn(runs: string[]): string[] {
   const tokens: string[] = [];
-  for (const run of runs) {
+  for (const run of runsOf(text)) {
     if (isCjk(run)) for (const phrase of run.split(FILLER)) pushBigrams(phrase, tokens);
-    else if (run.length <= LONGEST_WORD && !STOP_WORDS.has(run)) tokens.push(run);
+    else if (run.length <= MAX_WORD_LENGTH && !STOP_WORDS.has(run)) tokens.push(run);
   }
   return tokens;
 }
@@ -97,4 +91,14 @@ export function characterTerms(text: string): string[] {
 /** The stretches of Chinese characters in a text, less filler words. */
 export function chinesePhrases(text: string): string[] {
   return (normalize(text).match(/\p{sc=Han}+/gu) ?? []).flatMap((run) => run.split(FILLER));
+}
+
+/** The term under which a phrase that an author gives as a trigger is indexed. Courtesy around it makes no difference. */
+export function phraseTerm(phrase: string): string {
+  return `"${runsOf(withoutCourtesy(phrase)).join(' ')}`;
+}
+
+/** The term that finds the skills which a menu folds into one word. */
+export function groupTerm(word: string): string {
+  return `#${word}`;
 }

@@ -154,3 +154,18 @@ test('a budget with no query gives a menu of every skill that a model may use', 
   for (const query of ['budget=1000', 'format=prompt&budget=5', 'format=prompt&budget=1000&limit=2'])
     expect((await get(`/skills?${query}`)).status).toBe(400);
 });
+
+test('a deprecated skill ranks below an equal', async () => {
+  const extra = 'metadata:\n  deprecated: Use b-tax.';
+  const { names } = await serveFiles({
+    ...skill('a-tax', 'Files returns.', { extra }),
+    ...skill('b-tax', 'Files returns.'),
+  });
+  for (const q of ['tax', 'files+returns']) expect(await names(`?q=${q}`)).toEqual(['b-tax', 'a-tax']);
+});
+
+test('examples are searched where an object wraps their list', async () => {
+  const wrapped = `{"skill": "refunds", "tags": ["a"], "queries": ${queriesFile(['walrus', true])}}`;
+  const { names } = await serveFiles({ ...FILES, 'refunds/evals/eval_queries.json': wrapped });
+  expect(await names('?q=walrus')).toEqual(['refunds']);
+});

@@ -1,7 +1,7 @@
-import { buildSegment } from '../../src/search/build.js';
-import { Corpus } from '../../src/search/corpus.js';
-import type { SearchDocument } from '../../src/search/fields.js';
-import { rank, type RankOptions } from '../../src/search/ranking.js';
+import { buildSegment } from '../../src/search/index/build.js';
+import { Corpus } from '../../src/search/index/corpus.js';
+import type { SearchDocument } from '../../src/search/index/fields.js';
+import { rank, type RankOptions } from '../../src/search/query/ranking.js';
 
 export const skill = (name: string, description = '', body = '', more = {}): SearchDocument => ({
   name,

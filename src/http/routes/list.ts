@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { isInvocable } from '../../skill/marks.js';
-import { menuOf } from '../../catalog/budget.js';
-import { menuOfView } from '../../catalog/menu.js';
+import { blockOf } from '../../catalog/budget.js';
 import { pageOf } from '../../catalog/paging.js';
 import type { Reader, SearchRequest } from '../../catalog/reader.js';
 import { skillListSchema, type SkillList } from '../../contract/api.js';
@@ -45,8 +44,8 @@ function checkMenuQuery(query: ListQuery): void {
 
 async function listAnswer(reader: Reader, query: ListQuery): Promise<Answer> {
   const { limit, cursor, include, format, budget } = query;
-  if (budget !== undefined) return asText((await menuOfView(reader.view(query), { budget })).block);
-  const { listed, shelves } = reader.view(query);
+  if (budget !== undefined) return asText((await reader.menu({ ...scopeOf(query), budget })).block);
+  const { listed, missingSources } = reader.view(query);
   const { items, total, nextCursor } = pageOf(
     format === 'prompt' ? listed.filter(isInvocable) : listed,
     ({ name }) => name,
@@ -58,11 +57,10 @@ async function listAnswer(reader: Reader, query: ListQuery): Promise<Answer> {
     { ...scopeOf(query), limit, include, format },
     nextCursor,
   );
-  if (format === 'prompt') return asText(menuOf(skills, total).block, headers);
+  if (format === 'prompt') return asText(blockOf(skills, total), headers);
   if (include?.includes('revision')) await reader.withRevisions(skills);
-  const missing = shelves.filter(({ index }) => !index).map(({ source }) => source.id);
   return asJson(
-    { skills, total, next, missingSources: missing.length > 0 ? missing : undefined } satisfies SkillList,
+    { skills, total, next, missingSources: missingSources.length > 0 ? missingSources : undefined } satisfies SkillList,
     headers,
   );
 }
@@ -72,7 +70,7 @@ async function searchAnswer(reader: Reader, request: SearchRequest, audit: Audit
   audit.scoped(request);
   const result = await reader.rankChecked(isPrompt ? { ...request, invocableOnly: true } : request);
   audit.search = { query: request.q, isMiss: result.isMiss };
-  if (isPrompt) return asText(result.block);
+  if (isPrompt) return asText(result.block());
   const { skills, total, tokens, omitted } = result;
   return asJson({ skills, total, next: null, tokens, omitted } satisfies SkillList);
 }

@@ -1,0 +1,36 @@
+import { JOINING_WORDS, QUESTION_WORDS, SECOND_PERSON, STOP_WORDS } from '../stop-words.js';
+import { isCjk, runsOf } from '../tokens.js';
+import type { Commonness } from './everyday-words.js';
+
+/** How much a text reads like talk, whatever the catalog holds. */
+export interface Wording {
+  /** Over all its words but those that only join others. CJK text counts as rare words. */
+  meanCommonness: number;
+  /** Of its rarest word that is no stop word. */
+  leastCommonness: number;
+  addressesListener: boolean;
+  asksQuestion: boolean;
+  /** It has no pronoun, auxiliary or question word, so it reads as keywords. */
+  isPlain: boolean;
+}
+
+/** Takes a text that has lost its courtesy, so that politeness changes nothing. */
+export function wordingOf(text: string, commonness: Commonness): Wording {
+  let [sum, words, least, stopWords] = [0, 0, Infinity, 0];
+  for (const run of runsOf(text)) {
+    if (JOINING_WORDS.has(run)) continue;
+    const common = commonness.get(run) ?? 0;
+    sum += common;
+    words += isCjk(run) ? run.length / 2 : 1;
+    if (STOP_WORDS.has(run)) stopWords++;
+    else least = Math.min(least, common);
+  }
+  const [addressesListener, asksQuestion] = [SECOND_PERSON.test(text), QUESTION_WORDS.test(text)];
+  return {
+    meanCommonness: sum / Math.max(1, words),
+    leastCommonness: least === Infinity ? 0 : least,
+    addressesListener,
+    asksQuestion,
+    isPlain: stopWords === 0 && !addressesListener && !asksQuestion,
+  };
+}
