@@ -169,6 +169,3 @@ export async function droppedBy(skill: SkillHandle): Promise<string[]> {
     );
   return messages;
 }
-
-/** @deprecated */
-export { ineligibleForMcpByMark as markObstacleToMcp, ineligibleForV2 as obstacleToV2, type Ineligible as Obstacle };
