@@ -5,13 +5,11 @@ import { SHARED_FOLDER } from '../contract/prompts.js';
 import { decodeText } from '../contract/text.js';
 import { hiddenTextByFile } from '../inventory/additions.js';
 import { scanFile, scanFrontmatter, type HiddenText } from '../inventory/inventory.js';
-import { skillFileOf } from '../protocols/content.js';
-import { ineligibilities } from '../protocols/eligibility.js';
+import { droppedBy, ineligibilities } from '../protocols/eligibility.js';
 import { warning, type Finding } from '../skill/finding.js';
 import { parseFrontmatter } from '../skill/frontmatter.js';
 import { withheldSecrets } from '../skill/left-out.js';
 import { listFiles } from '../skill/list-files.js';
-import type { LoadedSkill, SkillFile } from '../skill/load.js';
 import { isInvocable } from '../skill/marks.js';
 import { splitFrontmatter } from '../skill/split.js';
 import { pathWithin } from '../skill/tree.js';
@@ -28,8 +26,8 @@ const OUTSIDE_FILE = /(?<![\w./-])(?:\$\{?CLAUDE_PLUGIN_ROOT\}?|\.\.)\/[\p{L}\p{
 
 const at = (position: Position, findings: Finding[]) => findings.map((finding) => ({ ...finding, ...position }));
 
-async function descriptionLine(skillFile: SkillFile): Promise<number | undefined> {
-  const bytes = await skillFile.content.read();
+async function descriptionLine(skill: SkillHandle): Promise<number | undefined> {
+  const bytes = await skill.bytes(skill.file(SKILL_FILE));
   const split = splitFrontmatter(bytes, true);
   if (split.kind !== 'found') return undefined;
   const yaml = bytes.toString('utf8', split.yamlStart, split.yamlEnd).replaceAll('\r\n', '\n');
@@ -43,7 +41,7 @@ async function checkLinks(skill: SkillHandle, surroundings: Surroundings): Promi
   return broken.map(({ problem, file, line }) => warning('reference-missing', problem, { file, line }));
 }
 
-async function checkMentions(skill: LoadedSkill, links: Link[], surroundings: Surroundings): Promise<Finding[]> {
+async function checkMentions(skill: SkillHandle, links: Link[], surroundings: Surroundings): Promise<Finding[]> {
   const seen = new Set(links.map(({ target }) => target.replace(/[#?].*/s, '')));
   const findings: Finding[] = [];
   for (const [index, line] of skill.instructions.split('\n').entries()) {
@@ -75,11 +73,15 @@ async function checkInvisibleText(skill: SkillHandle, description: Position, che
   });
 }
 
-async function checkProtocols(skill: SkillHandle): Promise<Finding[]> {
-  return (await ineligibilities(skill)).map(({ protocol, reason }) => ({
+async function checkClients(skill: SkillHandle): Promise<Finding[]> {
+  const listings = (await ineligibilities(skill)).map(
+    ({ protocol, reason }) =>
+      `The ${protocol} listing leaves this skill out, though REST and the agent tools serve it. ${reason}`,
+  );
+  return [...listings, ...(await droppedBy(skill))].map((message) => ({
     level: 'info',
     code: 'protocol-ineligible',
-    message: `The ${protocol} listing leaves this skill out, though REST and the agent tools serve it. ${reason}`,
+    message,
   }));
 }
 
@@ -90,7 +92,7 @@ export async function checkSkill(
   checkedFiles: Set<string>,
 ): Promise<{ findings: Finding[]; description: Position }> {
   const { found, instructions, firstLine, diagnostics } = skill;
-  const description = { file: SKILL_FILE, line: await descriptionLine(skillFileOf(skill)) };
+  const description = { file: SKILL_FILE, line: await descriptionLine(skill) };
   const outline = outlineOf(instructions);
   const findings = [
     ...at(description, checkDescription(found.header, isInvocable(found))),
@@ -100,7 +102,7 @@ export async function checkSkill(
     ...(await checkMentions(skill, outline.links, surroundings)),
     ...withheldSecrets(await listFiles(found.version), found.version),
     ...(await checkInvisibleText(skill, description, checkedFiles)),
-    ...at({ file: SKILL_FILE, line: 1 }, await checkProtocols(skill)),
+    ...at({ file: SKILL_FILE, line: 1 }, await checkClients(skill)),
   ];
 
   // A skill.md is served as SKILL.md, but an editor must be sent to the name that it has.

@@ -1,3 +1,4 @@
+import { clipped } from '../contract/clip.js';
 import { KINDS, type Finding, type Kind } from '../review/finding.js';
 import { annotation, inert, paint, printJson } from './report.js';
 import { plural } from './terminal.js';
@@ -18,6 +19,7 @@ interface Report {
 
 /** GitHub refuses a comment of over 65,536 characters. */
 const MAX_MARKDOWN_BYTES = 60_000;
+const MAX_MARKDOWN_LINE = 600;
 const MAX_LINES_OF_KIND = 10;
 const MAX_NAMED_SKILLS = 3;
 
@@ -26,8 +28,8 @@ const isRoutine = ({ kind }: Finding) => kind === 'added' || kind === 'removed' 
 
 const placeOf = ({ location, line }: Located) => (line === undefined ? location : `${location}:${line}`);
 
-function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string): Item[][] {
-  const groups = new Map<string, Item[]>();
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<unknown, Item[]>();
   for (const item of items) if (!groups.get(keyOf(item))?.push(item)) groups.set(keyOf(item), [item]);
   return [...groups.values()];
 }
@@ -49,6 +51,16 @@ function withoutRepeats(findings: Located[]): Located[] {
   });
 }
 
+/** Documentation names hosts by the dozen, so those of one file share a line. */
+function withHostsJoined(findings: Located[]): Located[] {
+  const groups = groupBy(findings, (each) => (each.host === undefined ? each : `${each.skill} ${each.file}`));
+  return groups.map(([first, ...rest]) => {
+    if (rest.length === 0) return first!;
+    const hosts = [first!, ...rest].map(({ host }) => host).join(', ');
+    return { ...first!, line: undefined, message: `Names ${rest.length + 1} hosts: ${hosts}.` };
+  });
+}
+
 /** The findings by skill, the skills with the gravest first. */
 function sectionsOf(findings: Located[]): Located[][] {
   const gravityOf = ([first]: Located[]) => KINDS.indexOf(first!.kind);
@@ -67,11 +79,11 @@ function asText({ findings, notes, failOn }: Report): string[] {
     const colour = failOn.includes(finding.kind) ? 'red' : isRoutine(finding) ? 'dim' : 'yellow';
     return `  ${paint[colour](finding.kind.padEnd(width))} ${inert(withPlace(finding))}`;
   };
-  const sections = sectionsOf(findings).flatMap((section) => [
+  const sections = sectionsOf(withHostsJoined(findings)).flatMap((section) => [
     paint.bold(inert(section[0]!.skill)),
     ...section.map(lineOf),
   ]);
-  return [...sections, ...(sections.length > 0 ? [''] : []), summaryOf(findings), ...notes];
+  return [...sections, ...(sections.length > 0 ? [''] : []), summaryOf(findings), ...notes.map(inert)];
 }
 
 /** No escape stops a git host from acting on `@name` or `#12`, but code does. So every word that is not plain is code. */
@@ -79,7 +91,7 @@ function asMarkdownText(text: string): string {
   return inert(text)
     .replaceAll('`', '\\u0060')
     .replace(/\S+/g, (word) => {
-      if (/^["'(]?(?:\p{L}+(?:['’-]\p{L}+)*|\d{1,4})["')]?[.,:;?]?$/u.test(word)) return word;
+      if (/^["'(]?(?:\p{L}+(?:['’-]\p{L}+)*|\d{1,4}|[-–—])["')]?[.,:;?…]?$/u.test(word)) return word;
       const [, core, end] = /^(.+?)([.,]?)$/su.exec(word)!;
       return `\`${core}\`${end}`;
     })
@@ -88,7 +100,8 @@ function asMarkdownText(text: string): string {
 
 function markdownOf(section: Located[]): string {
   const title = `- **${asMarkdownText(section[0]!.skill)}**`;
-  const itemOf = (finding: Located) => `${finding.kind}: ${asMarkdownText(withPlace(finding))}`;
+  const itemOf = (finding: Located) =>
+    `${finding.kind}: ${asMarkdownText(clipped(withPlace(finding), MAX_MARKDOWN_LINE))}`;
   if (section.length === 1) return `${title} ${itemOf(section[0]!)}`;
   const items = groupBy(section, ({ kind }) => kind).flatMap((group) => [
     ...group.slice(0, MAX_LINES_OF_KIND).map(itemOf),
@@ -98,8 +111,11 @@ function markdownOf(section: Located[]): string {
 }
 
 function asMarkdown({ findings, notes }: Report): string[] {
-  const [head, foot] = [['## Skill review', '', summaryOf(findings)], asMarkdownText(notes.join(' ')).slice(0, 2000)];
-  const sections = sectionsOf(findings);
+  const [head, foot] = [
+    ['## Skill review', '', summaryOf(findings)],
+    asMarkdownText(clipped(notes.join(' '), MAX_MARKDOWN_LINE)),
+  ];
+  const sections = sectionsOf(withHostsJoined(findings));
   let bytes = Buffer.byteLength([...head, foot].join('\n'));
   const fitting = sections.filter(
     (section) => (bytes += Buffer.byteLength(markdownOf(section)) + 1) <= MAX_MARKDOWN_BYTES,
@@ -132,7 +148,7 @@ function asAnnotations({ findings, notes, failOn, isCheckedOut }: Report): strin
       const text = `${location === undefined ? '' : `${placeOf(finding)}: `}${skill}: ${message}`;
       return annotation(level, isCheckedOut ? { file: location, line, title: kind } : { title: kind }, text);
     });
-  return [...lines, summaryOf(findings), ...notes];
+  return [...lines, summaryOf(findings), ...notes.map(inert)];
 }
 
 export function printReview(report: Report): void {

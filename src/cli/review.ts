@@ -56,10 +56,10 @@ async function servedSide(catalog: ServedCatalog): Promise<Side> {
 function notesOn({ denied }: Review, catalog: ServedCatalog | undefined): string[] {
   const missing = [...(catalog?.missingSources ?? [])];
   return [
+    'These are facts, not a verdict. Prose can do harm too, so read what changed in the text.',
     catalog && 'Only the skills that the token may see in the catalog were compared.',
     missing.length > 0 && `Nothing was checked against these sources, which have not loaded: ${missing.join(', ')}.`,
     denied.length > 0 && `Passed over, as the catalog denies them: ${denied.join(', ')}.`,
-    'These are facts, not a verdict. Prose can do harm too, so read what changed in the text.',
   ].filter((note) => typeof note === 'string');
 }
 

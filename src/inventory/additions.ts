@@ -6,6 +6,8 @@ import type { HiddenText, Inventory, Position } from './inventory.js';
 export interface Addition extends Position {
   kind: 'script' | 'tool' | 'host' | 'hidden-text';
   message: string;
+  /** For the kind `host`. */
+  host?: string;
 }
 
 const MAX_QUOTED = 300;
@@ -65,6 +67,6 @@ export function additionsOf(earlier: Inventory | undefined, after: Inventory): A
     })),
     ...newTools(before, after),
     ...newScripts(before, after),
-    ...hosts.map(({ host, ...at }): Addition => ({ kind: 'host', message: `Names the host ${host}.`, ...at })),
+    ...hosts.map((named): Addition => ({ kind: 'host', message: `Names the host ${named.host}.`, ...named })),
   ];
 }

@@ -81,7 +81,7 @@ export async function changeFindings(before: Version | undefined, after: Version
   const { activation } = after;
   const { name: skill, description } = activation;
   const additions = additionsOf(before && (await inventoryOf(before.content)), await inventoryOf(after.content));
-  const message = before ? describeChange(before, after) : `A new skill: ${clipped(description, MAX_DESCRIPTION)}`;
+  const message = before ? describeChange(before, after) : `Described as: ${clipped(description, MAX_DESCRIPTION)}`;
   return [
     { kind: before ? 'changed' : 'added', skill, message, path: pathOf(activation) },
     ...additions.map((addition) => ({ ...addition, skill, path: pathOf(activation, addition.file) })),

@@ -25,6 +25,8 @@ export interface Finding {
   /** As the skill lists it. */
   file?: string;
   line?: number;
+  /** For the kind `host`. */
+  host?: string;
   /** Where that file, or the skill, lies in the reviewed source. Unset for what is gone or in another source. */
   path?: string;
 }

@@ -55,7 +55,8 @@ export class Neighbours {
   }
 }
 
-const keyOf = ({ file, target }: BrokenLink) => `${file} ${target.replace(/[#?].*|^\.\//gs, '')}`;
+const pathIn = ({ target }: BrokenLink) => target.replace(/[#?].*|^\.\//gs, '');
+const keyOf = (link: BrokenLink) => `${link.file} ${pathIn(link)}`;
 
 /** A path in a sentence or a command may mean the user's project, so it counts only if it led somewhere before. */
 async function lostPaths(skill: Version, before: Surroundings, after: Surroundings): Promise<BrokenLink[]> {
@@ -72,16 +73,17 @@ async function lostPaths(skill: Version, before: Surroundings, after: Surroundin
   return lost;
 }
 
-/** The links of one of the source's skills that are broken after the change, and were not before. */
+/** The links of one of the source's skills that are broken after the change, and were not before. Each path is told once. */
 export async function linkFindings(
   { before, after }: Pair<Version> & { after: Version },
   neighbours: Required<Pair<Neighbours>>,
 ): Promise<Finding[]> {
   const [then, now] = [before && neighbours.before.around(before), neighbours.after.around(after)];
   const broken = await brokenLinksOf(after, now);
-  const seen = new Set(before && then && broken.length > 0 ? (await brokenLinksOf(before, then)).map(keyOf) : []);
+  const told = new Set<string>();
+  const old = new Set(before && then && broken.length > 0 ? (await brokenLinksOf(before, then)).map(keyOf) : []);
   return [...broken, ...(then ? await lostPaths(after, then, now) : [])]
-    .filter((link) => !seen.has(keyOf(link)) && seen.add(keyOf(link)))
+    .filter((link) => !old.has(keyOf(link)) && !told.has(pathIn(link)) && told.add(pathIn(link)))
     .map(({ problem: message, file, line }) => {
       const { activation } = after;
       return { kind: 'broken-link', skill: activation.name, message, file, line, path: pathOf(activation, file) };

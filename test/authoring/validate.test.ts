@@ -87,6 +87,14 @@ describe('instructions', () => {
   });
 });
 
+test.each([
+  [{ 'beans/SKILL.md': `\uFEFF${soundSkill('beans')}` }, /Codex.*byte order mark/],
+  [{ 'beans/SKILL.md': soundSkill('beans'), 'beans/a.md': 'a', 'beans/A.md': 'b' }, /only in case.*macOS/],
+])('it says which clients drop a skill: %#', async (files, message) => {
+  const findings = await findingsIn(files, 'protocol-ineligible');
+  expect(findings.map((finding) => finding.message)).toContainEqual(expect.stringMatching(message));
+});
+
 describe('invisible text', () => {
   test('it is found in the frontmatter and in any text file, and spelled out', async () => {
     const files = {

@@ -28,7 +28,7 @@ test('only what is new is reported, wherever the old has moved to', async () => 
   const after = version({ 'b.md': '\n\nx\u200By\r\nhttps://old.test/2 https://new.test', 'a.sh': 'ls', 'b.sh': 'rm' });
   expect(await added(before, after)).toEqual([
     { kind: 'script', file: 'b.sh', message: 'Changes the script b.sh.' },
-    { kind: 'host', file: 'b.md', line: 4, message: 'Names the host new.test.' },
+    { kind: 'host', file: 'b.md', line: 4, host: 'new.test', message: 'Names the host new.test.' },
   ]);
   expect(await added(after, after)).toEqual([]);
 });

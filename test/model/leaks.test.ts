@@ -9,6 +9,7 @@ import { keyOf, World } from './world.js';
 const { MODEL_SEED = '1', MODEL_RUNS = '1', MODEL_STEPS = '5' } = process.env;
 const SEEDS = Array.from({ length: Number(MODEL_RUNS) }, (_, run) => Number(MODEL_SEED) + run);
 const NAMES_IN_A_STEP = 4;
+const FAULTS_IN_A_STEP = 4;
 const PINS_IN_A_STEP = 8;
 
 /** Says of each marker and revision where it first stood. */
@@ -65,7 +66,7 @@ async function faultsFor(caller: string, world: World, random: Random, silent: S
   for (const { request, status, text } of visitor.answers) {
     for (const surface of silent) if (surface.test(request) && markersIn(text).length > 0) silent.delete(surface);
     // A 503 is how a busy machine answers a pin that it has to fetch for.
-    if (status === 500) faults.push(`gets ${status} from ${request}: ${text.slice(0, 200)}`);
+    if (status === 500) faults.push(`gets ${status} from ${request}`);
     // An error may repeat the pin that it was asked for.
     const revisions = forbidden.filter((secret) => text.includes(secret) && !request.includes(secret));
     const leaked = new Set([...markersIn(text).filter((marker) => !allowed.has(marker)), ...revisions]);
@@ -75,22 +76,28 @@ async function faultsFor(caller: string, world: World, random: Random, silent: S
   return faults.map((fault) => `"${caller}" ${fault}`);
 }
 
-test.each(SEEDS)('no commit or reload gives a caller bytes that are not meant for it: seed %i', async (seed) => {
-  const world = new World(randomOf(seed));
-  const silent = new Set(SURFACES);
-  await world.start();
-  for (let step = 0; step < Number(MODEL_STEPS); step++) {
-    await world.step();
-    const callers = Object.keys(world.policy.allow);
-    // Each caller has its own choices, so that the order in which answers come cannot change the story.
-    const faults = (
-      await Promise.all(
-        callers.map((caller) => faultsFor(caller, world, randomOf(`${seed} ${step} ${caller}`), silent)),
-      )
-    ).flat();
-    const report = [...world.story, `Then, in ${faults.length} answers such as these:`, ...faults.slice(0, 6)];
-    expect(faults.length, `\n${report.join('\n')}\n`).toBe(0);
-  }
-  expect([...silent]).toEqual([]);
-  await world.stop();
-});
+test.each(SEEDS)(
+  'no commit or reload gives a caller bytes that are not meant for it: seed %i',
+  async (seed) => {
+    const world = new World(randomOf(seed));
+    const silent = new Set(SURFACES);
+    let count = 0;
+    await world.start();
+    for (let step = 0; step < Number(MODEL_STEPS); step++) {
+      await world.step();
+      const callers = Object.keys(world.policy.allow);
+      // Each caller has its own choices, so that the order in which answers come cannot change the story.
+      const faults = (
+        await Promise.all(
+          callers.map((caller) => faultsFor(caller, world, randomOf(`${seed} ${step} ${caller}`), silent)),
+        )
+      ).flat();
+      world.story.push(...faults.slice(0, FAULTS_IN_A_STEP).map((fault) => `  FAULT: ${fault}`));
+      count += faults.length;
+    }
+    expect(count, `\n${[...world.story, ...world.loggedErrors].join('\n')}\n`).toBe(0);
+    expect([...silent]).toEqual([]);
+    await world.stop();
+  },
+  Number(MODEL_STEPS) * 60_000,
+);

@@ -56,6 +56,12 @@ export class World {
     }));
   }
 
+  /** The causes of the answers with status 500, each once. */
+  get loggedErrors(): string[] {
+    const lines = this.#server.logs().filter(({ status }) => status === 500);
+    return [...new Set(lines.map(({ err, error }) => JSON.stringify(err ?? error)))];
+  }
+
   async start() {
     this.#writeConfig();
     // MODEL_PROGRAM names the main.js of another build.
