@@ -17,7 +17,7 @@ export interface SearchResult {
   tokens?: number;
   omitted?: number;
   /** The prompt block for `skills`. It is made on request, since most callers want JSON. */
-  block(): string;
+  readonly block: string;
 }
 
 function sourcesOf({ sources }: Snapshot): SearchSource[] {
@@ -77,9 +77,17 @@ export class Searcher {
       Object.assign(skills[at]!, { matched, confidence }, reason === undefined ? undefined : { reason });
     });
     const offered = total - found.filter(({ skill }) => !isInvocable(skill.version)).length;
-    if (budget === undefined) return { skills, total, isMiss, block: () => blockOf(skills, offered) };
+    if (budget === undefined)
+      return {
+        skills,
+        total,
+        isMiss,
+        get block() {
+          return blockOf(skills, offered);
+        },
+      };
     const kept = withinBudget(budget, skills, offered);
     const omitted = skills.length - kept.skills.length;
-    return { skills: kept.skills, total, isMiss, tokens: kept.tokens, omitted, block: () => kept.block };
+    return { skills: kept.skills, total, isMiss, tokens: kept.tokens, omitted, block: kept.block };
   }
 }

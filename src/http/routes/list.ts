@@ -58,7 +58,7 @@ async function listAnswer(reader: Reader, query: ListQuery): Promise<Answer> {
     nextCursor,
   );
   if (format === 'prompt') return asText(blockOf(skills, total), headers);
-  if (include?.includes('revision')) await reader.withRevisions(skills);
+  await reader.withIncluded(skills, include);
   return asJson(
     { skills, total, next, missingSources: missingSources.length > 0 ? missingSources : undefined } satisfies SkillList,
     headers,
@@ -70,7 +70,7 @@ async function searchAnswer(reader: Reader, request: SearchRequest, audit: Audit
   audit.scoped(request);
   const result = await reader.rankChecked(isPrompt ? { ...request, invocableOnly: true } : request);
   audit.search = { query: request.q, isMiss: result.isMiss };
-  if (isPrompt) return asText(result.block());
+  if (isPrompt) return asText(result.block);
   const { skills, total, tokens, omitted } = result;
   return asJson({ skills, total, next: null, tokens, omitted } satisfies SkillList);
 }
