@@ -1,6 +1,4 @@
-import { buildSegment } from '../search/build.js';
-import { Corpus } from '../search/corpus.js';
-import { rank } from '../search/ranking.js';
+import { rankerOf } from '../search/ranker.js';
 import { DESCRIPTION_FRAME } from './word-lists.js';
 
 export interface Match<Skill> {
@@ -14,12 +12,11 @@ export interface Match<Skill> {
  * The server's index is of no use for this: it holds the example requests themselves, so none could ever miss.
  */
 export function menuRanker<Skill extends { name: string; description: string }>(menu: readonly Skill[]) {
-  const segment = buildSegment(
+  const rank = rankerOf(
     menu.map(({ name, description }) => ({ name, description: description.replace(DESCRIPTION_FRAME, ' '), body: '' })),
   );
-  const corpus = new Corpus(menu.map((_, document) => ({ segment, document })));
   return async (request: string, limit: number): Promise<Match<Skill>[]> => {
-    const { hits } = await rank(corpus, request, { limit, isExact: true });
+    const { hits } = await rank(request, { limit, isExact: true });
     return hits.map(({ position, matched }) => ({ skill: menu[position]!, matched }));
   };
 }

@@ -1,6 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../contract/errors.js';
-import { MOST_QUERIES_FILE_BYTES, triggerQuerySchema } from '../search/examples.js';
+import { decodeText, NOT_UTF8 } from '../contract/text.js';
+import { MAX_QUERIES_FILE_BYTES, queryListsIn, triggerQuerySchema } from '../search/examples.js';
 import { refusal, type Finding } from '../skill/finding.js';
 import { QUERIES_FILE } from '../skill/partial-reads.js';
 import type { TreeFile } from '../skill/tree.js';
@@ -34,38 +34,41 @@ function lineOfFault(text: string, message: string): number {
   return countLineEnds(stray === -1 ? bare.trimEnd() : bare.slice(0, stray)) + 1;
 }
 
-/** The line on which each entry of a valid JSON array starts, which `JSON.parse` does not tell. */
-function entryLines(json: string): number[] {
+/** The line on which each entry of a list starts, which `JSON.parse` does not tell. The list is the valid `json`, or under its `key`. */
+function entryLines(json: string, key: string | undefined): number[] {
   const lines: number[] = [];
-  let [line, depth, isEntryDue] = [1, 0, false];
-  for (const [token] of withEmptyStrings(json).matchAll(/\n|\S/g)) {
+  const listDepth = key === undefined ? 1 : 2;
+  let [line, depth, isEntryDue, isInList] = [1, 0, false, key === undefined];
+  for (const [token] of json.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\n|\S/g)) {
     if (token === '\n') {
       line++;
       continue;
     }
     if (isEntryDue) lines.push(line);
+    if (depth < listDepth && token.startsWith('"')) isInList = JSON.parse(token) === key;
     if (token === '[' || token === '{') depth++;
     if (token === ']' || token === '}') depth--;
-    isEntryDue = depth === 1 && (token === '[' || token === ',');
+    isEntryDue = isInList && depth === listDepth && (token === '[' || token === ',');
   }
   return lines;
 }
 
 export function parseQueries(text: string): Reading {
-  let entries: unknown;
+  let json: unknown;
   try {
-    entries = JSON.parse(text);
+    json = JSON.parse(text);
   } catch (error) {
     return refuse(
       `The file is not valid JSON (${messageOf(error).replace(/ is not valid JSON$/, '')}). Write one list in [ ], with straight double quotes, no comments and no comma after the last entry.`,
       lineOfFault(text, messageOf(error)),
     );
   }
-  if (!Array.isArray(entries)) return refuse(`The file does not hold a list. Write it as [${SHAPE}, …].`);
+  const lists = queryListsIn(json);
+  if (lists.length === 0) return refuse(`The file does not hold a list of queries. Write it as [${SHAPE}, …].`);
 
-  const lines = entryLines(text);
+  const lines = lists.flatMap(({ key, entries }) => entryLines(text, key).slice(-entries.length));
   const reading: Reading = { queries: [], findings: [] };
-  for (const [index, entry] of entries.entries()) {
+  for (const [index, entry] of lists.flatMap(({ entries }) => entries).entries()) {
     const line = lines[index]!;
     const { data, error } = triggerQuerySchema.safeParse(entry);
     if (data) {
@@ -79,10 +82,8 @@ export function parseQueries(text: string): Reading {
 }
 
 export async function readQueries(file: TreeFile): Promise<Reading> {
-  if (file.size > MOST_QUERIES_FILE_BYTES)
+  if (file.size > MAX_QUERIES_FILE_BYTES)
     return refuse('The file is over the limit of 1 MiB. Keep the queries that tell the most.');
-  const bytes = await file.read();
-  if (!isUtf8(bytes) || bytes.includes(0))
-    return refuse('The file is not UTF-8; it may be UTF-16 or a legacy code page. Save it with the encoding UTF-8.');
-  return parseQueries(new TextDecoder().decode(bytes));
+  const text = decodeText(await file.read());
+  return text === undefined ? refuse(`The file ${NOT_UTF8}.`) : parseQueries(text);
 }

@@ -85,7 +85,7 @@ test.each([
   ['[\n\n{"query": "beans", "should_trigger": "false"}]', 3, 'without quotes'],
   ['[{"query": " ", "should_trigger": true}]', 1, 'empty "query"'],
   ['[null]', 1, 'not an object'],
-  [Buffer.from('[]', 'utf16le'), 1, 'not UTF-8'],
+  [Buffer.from('\uFEFF[]', 'utf16le'), 1, 'not UTF-8'],
   [{ symlink: '../../compost/SKILL.md' }, undefined, 'leaves the skill'],
 ])('a bad file is an error that leaves other skills tested: %#', async (content, line, cause) => {
   const { passed, diagnostics } = await evaluateFiles({
@@ -97,6 +97,14 @@ test.each([
   expect(diagnostics.map((each) => [each.level, each.line, each.message])).toEqual([
     ['error', line, expect.stringContaining(cause)],
   ]);
+});
+
+test('a list that an object wraps is taken, and its entries keep their lines', async () => {
+  const text = `{"skill": "queries", "tags": ["a", "b"],\n"queries": ${queriesFile(['beans', true], ['nothing', true])}}`;
+  expect(await evaluateFiles({ ...GARDEN, [QUERIES]: text })).toMatchObject({
+    passed: 1,
+    diagnostics: [{ code: 'trigger-missed', line: 4 }],
+  });
 });
 
 test('a file over 1 MiB is refused', async () => {
