@@ -164,7 +164,7 @@ test('a collection’s page says what its menu holds, is empty beside another so
   });
   await post('/sources/broken/sync');
   expect(textOf((await get('/ui?collection=desk')).text)).toMatch(
-    /16,000 tokens gives a model every name with its whole/,
+    /16,000 tokens.* gives a model every name with its whole/,
   );
   for (const page of ['/ui', '/ui/connect', '/ui/problems']) {
     const { status, text } = await get(`${page}?source=b&collection=desk`);

@@ -59,6 +59,13 @@ describe('in the manual for backends', () => {
     expect(await run(await serve('disable-model-invocation: true'))).toBe('');
   });
 
+  it('the catalog opens without a server', async () => {
+    const command = ['--input-type=module', '--eval', samples('Without a server')[0]];
+    expect((await promisify(execFile)(process.execPath, command, { cwd: PROJECT })).stdout).toMatch(
+      /^release-check: /m,
+    );
+  });
+
   it('the search on each turn adds to the user’s turn', async () => {
     const client = createClient({ baseUrl: (await setUp()).url });
     const messages = [];

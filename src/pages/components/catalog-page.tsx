@@ -99,8 +99,8 @@ function MenuLine({ of: { form, total, named, tokens } }: { of: NonNullable<Cata
   };
   return (
     <p>
-      A menu of {number(RECOMMENDED_BUDGET)} tokens gives a model <b>{bought[form]}</b>. It takes about{' '}
-      {roughly(tokens)} of them.
+      With a budget of {number(RECOMMENDED_BUDGET)} tokens, the menu drops its markup and gives a model{' '}
+      <b>{bought[form]}</b>, in about {roughly(tokens)} tokens.
     </p>
   );
 }
@@ -142,8 +142,8 @@ export function CatalogPage(model: CatalogModel) {
           .
         </p>
       )}
-      {menu && <MenuLine of={menu} />}
       {cost && <CostPanel cost={cost} skills={total} />}
+      {menu && <MenuLine of={menu} />}
       <p class="summary">
         <span>{summaryOf(model)}</span>
         {errors > 0 && <a href={problemsUrl}>Missing a skill? See {counted(errors, 'error')}</a>}
