@@ -4,6 +4,7 @@ import { moveToClientCore } from '../support/servers.js';
 import { damagedCache } from './damaged-cache.js';
 import { manySources } from './many-sources.js';
 import { memory } from './memory.js';
+import { monorepo } from './monorepo.js';
 import { scrapes } from './scrapes.js';
 import { stalledDownloads } from './stalled-downloads.js';
 import type { Row } from './watch.js';
@@ -22,6 +23,7 @@ const PARTS: Record<string, () => Promise<Row[]>> = {
   sources: () => manySources(Number(values.sources)),
   downloads: stalledDownloads,
   cache: damagedCache,
+  monorepo,
   metrics: scrapes,
   memory: () => memory(Number(values.skills), values.data),
 };
