@@ -108,6 +108,7 @@ async function tryOut(config: Config, isOffline: boolean): Promise<Finding[]> {
         ...keyWarnings(config.access, Date.now()),
         ...settingWarnings(config),
         ...(await unknownRevisions(snapshot)),
+        ...(await catalog.searcher.warnings()),
         ...(await missingLinks(snapshot)),
       ]),
     ];

@@ -28,6 +28,7 @@ export class ConfigWarnings {
         ...keyWarnings(settings.access, Date.now()),
         ...(await unmatchedEntries(snapshot)),
         ...(await unknownRevisions(snapshot)),
+        ...(await this.catalog.searcher.warnings()),
       ];
       for (const warning of warnings) {
         if (!told.has(warning)) this.host.log.warn({}, warning);

@@ -21,7 +21,10 @@ class Converter {
     // Wrapped, a named schema becomes a reference like any other.
     const converted = z.toJSONSchema(z.object({ wrapped: schema }), {
       io,
-      override({ jsonSchema }) {
+      override({ zodSchema, jsonSchema }) {
+        // zod drops the examples of an input that holds a preprocessed field, and ours are all inputs as sent.
+        const { examples } = z.globalRegistry.get(zodSchema) ?? {};
+        if (Array.isArray(examples)) jsonSchema.examples = examples;
         // Later releases may add fields.
         if (jsonSchema.additionalProperties === false) delete jsonSchema.additionalProperties;
         if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
