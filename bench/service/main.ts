@@ -2,11 +2,13 @@ import { parseArgs } from 'node:util';
 import { MACHINE } from '../support/figures.js';
 import { moveToClientCore } from '../support/servers.js';
 import { peakMemory, peakMemoryInGit, stalledDownloads, startUp } from './footprint.js';
+import { longHistory } from './history.js';
 import { latencyDuringWork } from './latency.js';
+import { costsBeside, ratesBeside } from './side-by-side.js';
 import { catalogSize, hotAnswers, otherWork } from './throughput.js';
 
-const { values, positionals } = parseArgs({ options: { pool: { type: 'string' } }, allowPositionals: true });
-const { pool } = values;
+const { values, positionals } = parseArgs({ options: { pool: { type: 'string' }, build: { type: 'string' } }, allowPositionals: true });
+const { pool, build } = values;
 
 const PARTS = new Map(
   Object.entries({
@@ -16,6 +18,8 @@ const PARTS = new Map(
     start: startUp,
     memory: peakMemory,
     ...(pool !== undefined && { real: () => peakMemoryInGit(pool) }),
+    ...(build !== undefined && { rates: () => ratesBeside(build), costs: () => costsBeside(build) }),
+    history: longHistory,
     stalled: stalledDownloads,
     latency: latencyDuringWork,
   }),
@@ -23,9 +27,9 @@ const PARTS = new Map(
 
 const wanted = positionals.length > 0 ? positionals : [...PARTS.keys()];
 if (!wanted.every((name) => PARTS.has(name))) {
-  console.error(`Usage: npm run bench -- [${[...PARTS.keys()].join('] [')}] [--pool FOLDER]`);
+  console.error(`Usage: npm run bench -- [${[...PARTS.keys()].join('] [')}] [--pool FOLDER] [--build FOLDER]`);
   console.error(
-    'It needs Linux, two cores, nginx and wrk. With the routing data as --pool there is also the part "real".',
+    'It needs Linux, two cores, nginx and wrk. With the routing data as --pool there is also the part "real", and with another built checkout as --build the parts "rates" and "costs".',
   );
   process.exit(2);
 }

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { hashKey, makeKey } from '../../src/access/keys.js';
 import type { Activation } from '../../src/contract/api.js';
 import { table } from '../support/figures.js';
-import { activateAll, get, getJson, startService, untilIdle } from '../support/servers.js';
+import { activateAll, get, getJson, startService, untilIdle, type Server } from '../support/servers.js';
 import { makeCatalog, prose, scratchFolder, skillName } from '../support/skills.js';
 import { startFastify, startNginx } from './baselines.js';
-import { compare } from './wrk.js';
+import { compare, type Load } from './wrk.js';
 
-const ACTIVATION = `/skills/${skillName(7)}`;
-const everySkill = (count: number) => Array.from({ length: count }, (_, number) => `/skills/${skillName(number)}`);
+export const ACTIVATION = `/skills/${skillName(7)}`;
+export const everySkill = (count: number) => Array.from({ length: count }, (_, number) => `/skills/${skillName(number)}`);
 
 /** Every feature that a hot request passes: a key that expires, rules, a limit, CORS, a denial, a hold and a collection. */
 function guardedConfig(dir: string, key: string, { name, revision }: Activation): string {
@@ -64,12 +64,8 @@ export async function hotAnswers(): Promise<string> {
   );
 }
 
-/** Work that is not one prepared answer. */
-export async function otherWork(): Promise<string> {
-  const [small, large] = [
-    await startService(makeCatalog(2000), '--preload'),
-    await startService(makeCatalog(20_000), '--poll', '0'),
-  ];
+/** Work that is not one prepared answer, on a catalog of 2,000 skills and one of 20,000. */
+export async function otherLoads(small: Server, large: Server): Promise<Record<string, Load>> {
   const call = { name: 'activate_skill', arguments: { name: skillName(7) } };
   const mcp = {
     url: `${small.url}/mcp`,
@@ -95,7 +91,14 @@ export async function otherWork(): Promise<string> {
   // A skill's first activation also hashes its files and counts its tokens, which a miss after that does not.
   await activateAll(large.url, 20_000);
   await activateAll(small.url, 2000);
-  const { rate, ratio } = await compare<string>(loads);
+  return loads;
+}
+
+export async function otherWork(): Promise<string> {
+  const small = await startService(makeCatalog(2000), '--preload');
+  const large = await startService(makeCatalog(20_000), '--poll', '0');
+  const loads = await otherLoads(small, large);
+  const { rate, ratio } = await compare(loads);
   await Promise.all([small.stop(), large.stop()]);
   return table(
     ['Work', 'Requests/s', 'Of one activation'],

@@ -7,7 +7,8 @@ import { fileURLToPath } from 'node:url';
 import { freePort } from '../../test/support/ports.js';
 import { scratchFolder, skillName } from './skills.js';
 
-export const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
+export const MAIN = join(PROJECT, 'dist/cli/main.js');
 const PROBE_MS = 10;
 
 /** Arguments of `taskset`. A server gets one core, and whatever loads it the other. */
@@ -63,10 +64,14 @@ export async function startServer(command: (port: number) => string[], readyPath
   return { url, pid: child.pid!, readyMs: performance.now() - started, stop };
 }
 
-/** The built service as users run it: request log and metrics on. */
-export function startService(...args: string[]): Promise<Server> {
-  return startServer((port) => [process.execPath, MAIN, 'serve', '--port', String(port), ...args], '/readyz');
+/** A built checkout as `npm start` runs it: with its flags for Node, and the request log and metrics on. */
+export function startBuild(project: string, ...args: string[]): Promise<Server> {
+  const { scripts } = JSON.parse(readFileSync(join(project, 'package.json'), 'utf8')) as { scripts: { start: string } };
+  const words = scripts.start.split(' ').slice(1).map((word) => (word.startsWith('dist/') ? join(project, word) : word));
+  return startServer((port) => [process.execPath, ...words, '--port', String(port), ...args], '/readyz');
 }
+
+export const startService = (...args: string[]): Promise<Server> => startBuild(PROJECT, ...args);
 
 /** Resident memory in MB: `VmRSS` is now, and `VmHWM` the peak. */
 export function memoryOf(pid: number, field: 'VmRSS' | 'VmHWM' | 'RssAnon'): number {
