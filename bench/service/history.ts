@@ -39,7 +39,10 @@ function cpuMs(pid: number): number {
 /** Unknown pins, and a reload with holds, on a source that shares files and has a long history. */
 export async function longHistory(): Promise<string> {
   const file = join(scratchFolder(), 'config.yaml');
-  const config = { cacheDir: scratchFolder(), sources: [{ id: 'skills', git: pathToFileURL(makeHistory()).href, share: ['docs'] }] };
+  const config = {
+    cacheDir: scratchFolder(),
+    sources: [{ id: 'skills', git: pathToFileURL(makeHistory()).href, share: ['docs'] }],
+  };
   writeFileSync(file, JSON.stringify(config));
   const { url, pid, stop } = await startService('--config', file);
   const rows: string[][] = [];

@@ -7,7 +7,10 @@ import { latencyDuringWork } from './latency.js';
 import { costsBeside, ratesBeside } from './side-by-side.js';
 import { catalogSize, hotAnswers, otherWork } from './throughput.js';
 
-const { values, positionals } = parseArgs({ options: { pool: { type: 'string' }, build: { type: 'string' } }, allowPositionals: true });
+const { values, positionals } = parseArgs({
+  options: { pool: { type: 'string' }, build: { type: 'string' } },
+  allowPositionals: true,
+});
 const { pool, build } = values;
 
 const PARTS = new Map(

@@ -14,9 +14,15 @@ export async function ratesBeside(build: string): Promise<string> {
   const servers: Server[] = [];
   const loads: Record<string, Load>[] = [];
   for (const project of [PROJECT, build]) {
-    const [small, large] = [await startBuild(project, few, '--preload'), await startBuild(project, many, '--poll', '0')];
+    const [small, large] = [
+      await startBuild(project, few, '--preload'),
+      await startBuild(project, many, '--poll', '0'),
+    ];
     const { resources } = await getJson<Activation>(small.url + ACTIVATION);
-    const hot = { 'One file': { url: small.url + resources[0]!.url }, 'One page': { url: `${small.url}/skills?limit=50` } };
+    const hot = {
+      'One file': { url: small.url + resources[0]!.url },
+      'One page': { url: `${small.url}/skills?limit=50` },
+    };
     servers.push(small, large);
     loads.push({ ...hot, ...(await otherLoads(small, large)) });
   }
@@ -35,7 +41,10 @@ export async function costsBeside(build: string): Promise<string> {
   commitAll(repository);
   const times = new Map<string, [number[], number[]]>();
   const note = (name: string, side: number, ms: number) =>
-    times.set(name, times.get(name) ?? [[], []]).get(name)![side]!.push(ms);
+    times
+      .set(name, times.get(name) ?? [[], []])
+      .get(name)!
+      [side]!.push(ms);
 
   for (let turn = 0; turn < 2 * TURNS; turn++) {
     const [side, project] = [turn % 2, turn % 2 === 0 ? PROJECT : build];

@@ -9,7 +9,8 @@ import { startFastify, startNginx } from './baselines.js';
 import { compare, type Load } from './wrk.js';
 
 export const ACTIVATION = `/skills/${skillName(7)}`;
-export const everySkill = (count: number) => Array.from({ length: count }, (_, number) => `/skills/${skillName(number)}`);
+export const everySkill = (count: number) =>
+  Array.from({ length: count }, (_, number) => `/skills/${skillName(number)}`);
 
 /** Every feature that a hot request passes: a key that expires, rules, a limit, CORS, a denial, a hold and a collection. */
 function guardedConfig(dir: string, key: string, { name, revision }: Activation): string {

@@ -67,7 +67,10 @@ export async function startServer(command: (port: number) => string[], readyPath
 /** A built checkout as `npm start` runs it: with its flags for Node, and the request log and metrics on. */
 export function startBuild(project: string, ...args: string[]): Promise<Server> {
   const { scripts } = JSON.parse(readFileSync(join(project, 'package.json'), 'utf8')) as { scripts: { start: string } };
-  const words = scripts.start.split(' ').slice(1).map((word) => (word.startsWith('dist/') ? join(project, word) : word));
+  const words = scripts.start
+    .split(' ')
+    .slice(1)
+    .map((word) => (word.startsWith('dist/') ? join(project, word) : word));
   return startServer((port) => [process.execPath, ...words, '--port', String(port), ...args], '/readyz');
 }
 

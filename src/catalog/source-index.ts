@@ -11,7 +11,7 @@ import { DenyList } from './names/deny-list.js';
 import { areIdentical, holdersOf, nameSkills, skillsCalled, type Names } from './names/naming.js';
 import { innerSkillsOf, type InnerSkill } from './versions/nested.js';
 import { applyHolds } from './versions/holds.js';
-import { firstWith, formerRefsOf, formsOf, isInSamePlugin, plainEntryOf, versionsOf } from './versions/past.js';
+import { firstOf, formerRefsOf, formsOf, isInSamePlugin, plainEntryOf, RevisionSearch } from './versions/past.js';
 
 /** A source, and the entry of the config that it serves. */
 export interface ConfiguredSource {
@@ -168,7 +168,8 @@ export class SourceIndex implements Names {
   async hasHad(entry: Entry, revision: string): Promise<boolean> {
     const { content, cache } = this;
     return (
-      content !== undefined && (await firstWith(revision, versionsOf(entry, content), content, cache)) !== undefined
+      content !== undefined &&
+      (await firstOf(new RevisionSearch(revision, content, cache).ofSkill(entry))) !== undefined
     );
   }
 

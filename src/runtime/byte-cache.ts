@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache';
 
 // The key, the bookkeeping and the objects around a value, so that tiny values cannot pile up without bound.
-const ENTRY_OVERHEAD_BYTES = 1024;
-const REMEMBERED_MISSES = 1024;
+const ENTRY_OVERHEAD_BYTES = 400;
 
 export interface CacheCounts {
   readonly name: string;
@@ -15,15 +14,12 @@ export const countsFor = (name: string): CacheCounts => ({ name, hits: 0, misses
 /** Keeps the most recently used values up to a size in bytes. Callers that miss together share one load. */
 export class ByteCache<Key extends string | number, Value extends object> {
   readonly #values: LRUCache<Key, Value>;
-  readonly #turnedAway = new Set<Key>();
   readonly #loading = new Map<Key, { result?: Promise<Value> }>();
 
   constructor(
     readonly counts: CacheCounts,
     maxBytes: number,
     private readonly bytesOf: (value: Value, key: Key) => number,
-    /** Beyond this size the cache counts as full for a value that is asked for only once. */
-    private readonly bytesForNewcomers = maxBytes,
   ) {
     this.#values = new LRUCache({ maxSize: maxBytes });
   }
@@ -37,8 +33,7 @@ export class ByteCache<Key extends string | number, Value extends object> {
 
   keep(key: Key, value: Value, bytesOf = this.bytesOf): Value {
     const size = Math.ceil(bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES;
-    if (this.#values.calculatedSize + size <= this.bytesForNewcomers || this.#isAskedAgain(key))
-      this.#values.set(key, value, { size });
+    this.#values.set(key, value, { size });
     return value;
   }
 
@@ -50,7 +45,9 @@ export class ByteCache<Key extends string | number, Value extends object> {
     if (known) return known;
     const loaded = load();
     if (!(loaded instanceof Promise)) return this.keep(key, loaded, bytesOf);
-    const loading = { result: loaded.then((value) => this.keep(key, value, bytesOf)).finally(() => this.#endLoad(key)) };
+    const loading = {
+      result: loaded.then((value) => this.keep(key, value, bytesOf)).finally(() => this.#endLoad(key)),
+    };
     this.#loading.set(key, loading);
     return loading.result;
   }
@@ -59,16 +56,5 @@ export class ByteCache<Key extends string | number, Value extends object> {
     // A Map's outgrown tables hold their entries until a full collection, so each value would reach the old heap.
     this.#loading.get(key)!.result = undefined;
     this.#loading.delete(key);
-  }
-
-  /**
-   * A full cache takes a value only at its second miss in a short while. So one pass over everything, as an installer
-   * makes, neither flushes what is hot nor fills the heap with values that last just long enough to be costly to collect.
-   */
-  #isAskedAgain(key: Key): boolean {
-    if (this.#turnedAway.delete(key)) return true;
-    if (this.#turnedAway.size >= REMEMBERED_MISSES) this.#turnedAway.clear();
-    this.#turnedAway.add(key);
-    return false;
   }
 }

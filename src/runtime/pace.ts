@@ -62,21 +62,3 @@ export async function visitPaced<Item>(
       : Promise.all(batch.map((item, at) => visit(item, first + at))));
   }
 }
-
-const SORTED_AT_ONCE = 512;
-
-/** A stable sort of a copy. One call of `sort` would hold every request up for 30 ms on 20,000 names. */
-export async function sortPaced<Item>(items: readonly Item[], compare: (a: Item, b: Item) => number): Promise<Item[]> {
-  await pace();
-  if (items.length <= SORTED_AT_ONCE) return items.toSorted(compare);
-  const left = await sortPaced(items.slice(0, items.length >> 1), compare);
-  const right = await sortPaced(items.slice(left.length), compare);
-  const merged = new Array<Item>(items.length);
-  for (let at = 0, inLeft = 0, inRight = 0; at < merged.length; at++) {
-    if (at % SORTED_AT_ONCE === 0) await pace();
-    const isLeftNext =
-      inRight === right.length || (inLeft < left.length && compare(left[inLeft]!, right[inRight]!) <= 0);
-    merged[at] = isLeftNext ? left[inLeft++]! : right[inRight++]!;
-  }
-  return merged;
-}

@@ -15,6 +15,8 @@ export interface Commit {
 
 /** A skill's folder from one commit until the next that may have changed it. */
 export interface PastVersion {
+  /** Tells it from every other in this process. */
+  key: string;
   commit: Commit;
   /** Undefined if the folder held no skill then. */
   open(): Promise<FoundSkill | undefined>;

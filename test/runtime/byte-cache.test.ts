@@ -3,12 +3,10 @@ import { ByteCache, countsFor } from '../../src/runtime/byte-cache.js';
 
 const roomForTwo = () => new ByteCache<string, object>(countsFor('test'), 25_000, () => 10_000);
 
-test('one pass over many keys flushes nothing, and a key that is asked again gets in', () => {
+test('the value that was used longest ago makes room', () => {
   const cache = roomForTwo();
-  for (const key of ['hot', 'warm', 'a', 'b', 'c']) cache.get(key, () => ({ key }));
-  expect(['warm', 'hot', 'c'].map((key) => cache.find(key))).toEqual([{ key: 'warm' }, { key: 'hot' }, undefined]);
-  cache.get('c', () => ({ key: 'c' }));
-  expect(['warm', 'hot', 'c'].map((key) => cache.find(key))).toEqual([undefined, { key: 'hot' }, { key: 'c' }]);
+  for (const key of ['hot', 'cold', 'hot', 'new']) cache.get(key, () => ({ key }));
+  expect(['cold', 'hot', 'new'].map((key) => cache.find(key))).toEqual([undefined, { key: 'hot' }, { key: 'new' }]);
 });
 
 test('callers that miss together share one load, and those who join it count as hits', async () => {
@@ -16,10 +14,4 @@ test('callers that miss together share one load, and those who join it count as 
   const [first, second] = await Promise.all([1, 2].map((number) => cache.get('key', async () => ({ number }))));
   expect(second).toBe(first);
   expect(cache.counts).toMatchObject({ hits: 1, misses: 1 });
-});
-
-test('values that are asked for once take only the room that is meant for them', () => {
-  const cache = new ByteCache<string, object>(countsFor('test'), 50_000, () => 10_000, 12_000);
-  for (const key of ['a', 'b', 'c', 'c']) cache.get(key, () => ({ key }));
-  expect(['a', 'b', 'c'].map((key) => cache.find(key))).toEqual([{ key: 'a' }, undefined, { key: 'c' }]);
 });

@@ -7,7 +7,7 @@ import type { SourceContent } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
 import { entryOf, relisted, type Entry } from '../entry.js';
 import { holdersOf, readingsOf, skillsCalled, type Names } from '../names/naming.js';
-import { firstWith, formerRefsOf, isInSamePlugin, servable, versionsOf, type Candidate } from './past.js';
+import { firstOf, formerRefsOf, isInSamePlugin, RevisionSearch, type Candidate } from './past.js';
 
 export interface Held {
   /** By the author's name again, so that they can be named anew: a hold may part two copies, or bring a skill back. */
@@ -41,16 +41,17 @@ async function heldEntry(found: Candidate, { current }: Partial<Entry>, cache: V
 
 /** An entry for each skill that the hold names and that has had its revision, or else for a deleted one that had. */
 async function findHeld(hold: Hold, names: Names, content: SourceContent, cache: VersionCache): Promise<Entry[]> {
+  const search = new RevisionSearch(hold.revision, content, cache);
   const held: Entry[] = [];
   for (const entry of skillsMeant(hold, names)) {
-    const found = await firstWith(hold.revision, versionsOf(entry, content), content, cache);
+    const found = await firstOf(search.ofSkill(entry));
     if (found) held.push(await heldEntry(found, entry, cache));
   }
   if (held.length > 0) return held;
   for (const { plugin, name } of readingsOf(hold.name)) {
     const living = skillsCalled(names, name);
     for (const { versions } of (await content.history?.formerSkills(name)) ?? []) {
-      const found = await firstWith(hold.revision, servable(versions, name), content, cache);
+      const found = await firstOf(search.among(versions, name));
       if (!found || (plugin ?? found.version.plugin) !== found.version.plugin) continue;
       const successor = living.find((entry) => entry.plugin === found.version.plugin);
       return [await heldEntry(found, successor ?? {}, cache)];

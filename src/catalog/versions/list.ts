@@ -1,11 +1,10 @@
 import type { Version } from '../../contract/api.js';
 import { ownNameOf } from '../../contract/scope.js';
-import { isServed } from '../../skill/inspect.js';
 import type { PastVersion } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
 import { readingsOf } from '../names/naming.js';
 import type { Owner, View } from '../view.js';
-import { servable } from './past.js';
+import { newestOf, openAs } from './past.js';
 import { entryFor, revisionOf } from './pins.js';
 
 /** Newest first. A skill that only a hold keeps has the history of the folder that it was deleted from. */
@@ -14,8 +13,7 @@ export async function historyOf({ skill, index }: Owner): Promise<readonly PastV
   if (!history) return [];
   if (skill.current) return history.versionsOf(skill.current);
   for (const { versions } of await history.formerSkills(ownNameOf(skill)))
-    for await (const { version } of servable(versions, ownNameOf(skill)))
-      if (version.path === skill.path) return versions;
+    if ((await newestOf(ownNameOf(skill), versions))?.version.path === skill.path) return versions;
   return [];
 }
 
@@ -29,9 +27,8 @@ export async function listVersions(
   const versions: Version[] = [];
   let newer: string | undefined;
   for (const past of history) {
-    const version = await past.open();
-    const isItsOwn = version && isServed(version) && version.name === ownNameOf(skill);
-    const entry = isItsOwn ? await entryFor({ version, past, skill }, index, view, cache) : undefined;
+    const version = await openAs(ownNameOf(skill), past);
+    const entry = version && (await entryFor({ version, past, skill }, index, view, cache));
     const revision = entry && !(await index.denies(entry)) ? await revisionOf(entry, cache) : undefined;
     // A commit that changed only withheld files, modes or a manifest brought no new version.
     if (revision !== undefined && revision === newer) versions.pop();
@@ -57,8 +54,8 @@ export async function findRemoval(written: string, view: View, cache: VersionCac
   for (const index of view.sources) {
     for (const { plugin, name } of readingsOf(written)) {
       for (const former of (await index.content?.history?.formerSkills(name)) ?? []) {
-        const last = await servable(former.versions, name).next();
-        const entry = last.done ? undefined : await entryFor(last.value, index, view, cache);
+        const last = await newestOf(name, former.versions);
+        const entry = last && (await entryFor(last, index, view, cache));
         if (!entry || former.isReplaced || (plugin ?? entry.plugin) !== entry.plugin) continue;
         const path = (await former.renamedTo())?.path;
         const skill = path === undefined ? undefined : index.entryAt(path);

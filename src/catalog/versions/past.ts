@@ -13,6 +13,13 @@ export interface Candidate {
   lastPlugin?: string;
 }
 
+interface Revisions {
+  revisions: (string | undefined)[];
+  isOuter: boolean;
+}
+
+const bytesOfRevisions = ({ revisions }: Revisions) => 100 * revisions.length;
+
 /** The entry of a version as its source gives it. */
 export function plainEntryOf(current: FoundSkill): Entry {
   const { source, name, plugin, isPluginUnknown, path, diagnostics } = current;
@@ -20,22 +27,19 @@ export function plainEntryOf(current: FoundSkill): Entry {
   return entryOf(isServed(current) ? { ...place, version: current } : { ...place, faults: diagnostics });
 }
 
-/** Those of `versions` that could be served under this name, newest first. */
-export async function* servable(versions: readonly PastVersion[], name: string): AsyncGenerator<Candidate> {
-  let newest: FoundSkill | undefined;
-  for (const past of versions) {
-    const version = await past.open();
-    newest ??= version;
-    if (version && isServed(version) && version.name === name) yield { version, past, lastPlugin: newest!.plugin };
-  }
+/** A version from a history, if it could be served under this name. */
+export async function openAs(name: string, past: PastVersion): Promise<ServedSkill | undefined> {
+  const version = await past.open();
+  return version && isServed(version) && version.name === name ? version : undefined;
 }
 
-/** A skill's current version, and then its history. */
-export async function* versionsOf(entry: Entry, content: SourceContent): AsyncGenerator<Candidate> {
-  const { current } = entry;
-  if (!current) return;
-  if (isServed(current)) yield { version: current };
-  yield* servable((await content.history?.versionsOf(current)) ?? [], ownNameOf(entry));
+/** The newest version that could be served under this name. */
+export async function newestOf(name: string, history: readonly PastVersion[]): Promise<Candidate | undefined> {
+  for (const past of history) {
+    const version = await openAs(name, past);
+    if (version) return { version, past };
+  }
+  return undefined;
 }
 
 /** What rules knew an earlier version as, where it lay. A clash may have renamed it, so the skills beside it are named again. */
@@ -63,28 +67,52 @@ export async function formsOf(
   return [version, cache.factsOf(version).withPlaceholders ?? [], variants].flat().filter(isServed);
 }
 
-/** The candidate, in the form that has this revision. */
-export async function withRevision(
-  candidate: Candidate,
-  revision: string,
-  content: SourceContent,
-  cache: VersionCache,
-): Promise<Candidate | undefined> {
-  for (const version of await formsOf(candidate.version, content, cache))
-    if ((await cache.revisionOf(version)) === revision) return { ...candidate, version };
-  return undefined;
+/** Looks for the versions of one source that have one revision. */
+export class RevisionSearch {
+  constructor(
+    private readonly revision: string,
+    private readonly content: SourceContent,
+    private readonly cache: VersionCache,
+    /** Also gives each version that holds other skills, since it has further revisions without those. */
+    private readonly takesOuterSkills = false,
+  ) {}
+
+  /** A skill's current version, and then its history. */
+  async *ofSkill(entry: Entry): AsyncGenerator<Candidate> {
+    const { current } = entry;
+    if (!current) return;
+    const version = isServed(current) && (await this.#formOf(current));
+    if (version) yield { version };
+    yield* this.among((await this.content.history?.versionsOf(current)) ?? [], ownNameOf(entry));
+  }
+
+  async *among(history: readonly PastVersion[], name: string): AsyncGenerator<Candidate> {
+    for (const past of history) {
+      // Opening a version takes a scan of its commit, and any caller can ask for a revision that none has.
+      const known = await this.cache.keep(`revisions ${past.key}`, () => this.#revisionsOf(past), bytesOfRevisions);
+      if (!known.revisions.includes(this.revision) && !(known.isOuter && this.takesOuterSkills)) continue;
+      const opened = await openAs(name, past);
+      const version = opened && (await this.#formOf(opened));
+      if (version) yield { version, past, lastPlugin: (await history[0]!.open())?.plugin };
+    }
+  }
+
+  async #revisionsOf(past: PastVersion): Promise<Revisions> {
+    const version = await past.open();
+    const forms = version && isServed(version) ? await formsOf(version, this.content, this.cache) : [];
+    const revisions = await Promise.all(forms.map((form) => this.cache.revisionOf(form)));
+    return { revisions, isOuter: forms.some(({ innerSkills }) => innerSkills.length > 0) };
+  }
+
+  async #formOf(version: ServedSkill): Promise<ServedSkill | undefined> {
+    for (const form of await formsOf(version, this.content, this.cache))
+      if ((await this.cache.revisionOf(form)) === this.revision) return form;
+    return this.takesOuterSkills && version.innerSkills.length > 0 ? version : undefined;
+  }
 }
 
-export async function firstWith(
-  revision: string,
-  candidates: AsyncIterable<Candidate>,
-  content: SourceContent,
-  cache: VersionCache,
-): Promise<Candidate | undefined> {
-  for await (const candidate of candidates) {
-    const found = await withRevision(candidate, revision, content, cache);
-    if (found) return found;
-  }
+export async function firstOf(candidates: AsyncGenerator<Candidate>): Promise<Candidate | undefined> {
+  for await (const candidate of candidates) return candidate;
   return undefined;
 }
 

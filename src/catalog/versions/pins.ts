@@ -8,7 +8,7 @@ import { readingsOf, skillsCalled, type Reading } from '../names/naming.js';
 import type { SourceIndex } from '../source-index.js';
 import type { Owner, View } from '../view.js';
 import { innerSkillsOf } from './nested.js';
-import { formerRefsOf, isInSamePlugin, servable, versionsOf, withRevision, type Candidate } from './past.js';
+import { formerRefsOf, isInSamePlugin, RevisionSearch, type Candidate } from './past.js';
 
 const DAY_MS = 86_400_000;
 
@@ -68,34 +68,37 @@ function keepsPins({ isReplaced, removedBy }: FormerSkill, { settings }: SourceI
   return isReplaced || (days > 0 && Date.now() - Date.parse(removedBy.date) <= days * DAY_MS);
 }
 
-/** Every version in a source that a pin of this name may have been taken from, the likeliest first. */
-async function* versionsCalled(name: string, index: SourceIndex, first?: Entry): AsyncGenerator<Found> {
-  const { content, settings } = index;
-  const others = skillsCalled(index, name).filter(({ current }) => current !== first?.current);
-  if (!content || (!first && others.length === 0 && settings.keepDeletedDays === 0)) return;
+/** The versions in a source that a pin of this name may have been taken from, the likeliest first. */
+async function* candidatesCalled(
+  name: string,
+  index: SourceIndex,
+  search: RevisionSearch,
+  first?: Entry,
+): AsyncGenerator<Found> {
+  const living = skillsCalled(index, name);
+  const others = living.filter(({ current }) => current !== first?.current);
+  if (!first && others.length === 0 && index.settings.keepDeletedDays === 0) return;
   for (const skill of first ? [first, ...others] : others)
-    for await (const candidate of versionsOf(skill, content)) yield { ...candidate, skill };
-  for (const former of (await content.history?.formerSkills(name)) ?? []) {
-    if (!keepsPins(former, index) && !(first?.held && !first.current)) continue;
-    for await (const candidate of servable(former.versions, name)) {
-      const heir = former.isReplaced ? skillsCalled(index, name) : [];
-      yield { ...candidate, skill: heir.find(({ plugin }) => plugin === candidate.version.plugin) };
+    for await (const candidate of search.ofSkill(skill)) yield { ...candidate, skill };
+  const isHeldAfterRemoval = first?.held && !first.current;
+  for (const former of (await index.content?.history?.formerSkills(name)) ?? []) {
+    if (!keepsPins(former, index) && !isHeldAfterRemoval) continue;
+    for await (const candidate of search.among(former.versions, name)) {
+      const skill = former.isReplaced ? living.find(({ plugin }) => plugin === candidate.version.plugin) : undefined;
+      yield { ...candidate, skill };
     }
   }
 }
 
-async function match(found: Found, revision: string, index: SourceIndex, view: View, cache: VersionCache) {
-  const whole = await withRevision(found, revision, index.content!, cache);
-  if (!whole && found.version.innerSkills.length === 0) return undefined;
-  const skill = await entryFor({ ...found, ...whole }, index, view, cache);
-  if (!skill?.without) return skill && whole && { skill, index };
-  if (whole) {
-    const inner = await innerSkillsOf(skill.version, index, cache, rethrow);
-    // The pin names the files of an inner skill, which this caller may not have.
-    if (inner.some(({ ref }) => ref && !view.audience.sees(ref))) return undefined;
-    throw denied(skill.name);
-  }
-  return (await revisionOf(skill, cache)) === revision ? { skill, index } : undefined;
+/** The entry of a candidate, if this caller may have it and gets it with this revision. */
+async function pinnedEntry(found: Found, revision: string, index: SourceIndex, view: View, cache: VersionCache) {
+  const skill = await entryFor(found, index, view, cache);
+  if (!skill || (await revisionOf(skill, cache)) === revision) return skill;
+  if ((await cache.revisionOf(skill.version)) !== revision) return undefined;
+  // The pin names the files of an inner skill, which is hidden from this caller or denied.
+  const inner = await innerSkillsOf(skill.version, index, cache, rethrow);
+  if (inner.some(({ ref }) => ref && !view.audience.sees(ref))) return undefined;
+  throw denied(skill.name);
 }
 
 /** The version with this revision of a skill that has, or had, this name. `owner` is the skill that has it now. */
@@ -111,16 +114,18 @@ export async function findPinned(
   const readings: Reading[] = owner && written !== name ? [{ plugin: owner.skill.plugin, name: name! }] : [];
   readings.push(...readingsOf(written).filter((reading) => reading.name !== readings[0]?.name));
   for (const index of new Set([...(owner ? [owner.index] : []), ...view.sources])) {
+    if (!index.content) continue;
+    const search = new RevisionSearch(revision, index.content, cache, true);
     for (const reading of readings) {
       const first = index === owner?.index && reading.name === name ? owner.skill : undefined;
       // A pin does not reach past the name's owner to a skill that it shadows.
       const isShadowed = owner !== undefined && index !== owner.index;
       if (isShadowed && index.settings.keepDeletedDays === 0) continue;
-      for await (const found of versionsCalled(reading.name, index, first)) {
+      for await (const found of candidatesCalled(reading.name, index, search, first)) {
         const isMeant = [undefined, found.version.plugin, found.skill?.plugin].includes(reading.plugin);
         if (!isMeant || (isShadowed && found.skill)) continue;
-        const pinned = await match(found, revision, index, view, cache);
-        if (pinned) return pinned;
+        const skill = await pinnedEntry(found, revision, index, view, cache);
+        if (skill) return { skill, index };
       }
     }
   }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import { isGitsVerdict } from '../../../git/errors.js';
@@ -10,17 +11,25 @@ import { ChangeLog } from './change-log.js';
 import { GitHistory } from './history.js';
 import { isOnFirstParentLine } from './log.js';
 
-const MAX_KEPT_VERSIONS = 20_000;
+const MAX_KEPT_VERSIONS = 5000;
+const SHARED_FILES_PER_VERSION = 10;
+
+/** A version keeps its shared files in memory, which count as further versions. */
+function weightOf([skill]: [FoundSkill?]): number {
+  const shared = skill?.sharing?.sets.reduce((sum, { files }) => sum + files.length, 0) ?? 0;
+  return 1 + Math.floor(shared / SHARED_FILES_PER_VERSION);
+}
 
 /** How a source finds its skills, at any commit. */
 export type Finder = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
 
 /** Reads a git source's log once, extends it as the head moves on, and opens the skills of old commits. */
 export class HistoryReader {
+  readonly id = randomUUID();
   #log: ChangeLog | undefined;
   readonly #reading = new PQueue({ concurrency: 1 });
   // Bounded by size and not by count, since a count is allocated at once, and there may be hundreds of sources.
-  readonly #versions = new LRUCache<string, [FoundSkill?]>({ maxSize: MAX_KEPT_VERSIONS, sizeCalculation: () => 1 });
+  readonly #versions = new LRUCache<string, [FoundSkill?]>({ maxSize: MAX_KEPT_VERSIONS, sizeCalculation: weightOf });
 
   constructor(
     readonly clone: Clone,

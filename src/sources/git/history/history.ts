@@ -168,6 +168,7 @@ export class GitHistory implements History {
       return skills.filter((skill): skill is FoundSkill => skill?.name === name);
     };
     return {
+      key: `${this.reader.id} ${commit.id} ${this.log.base} ${folder.path}`,
       commit,
       get edit() {
         return folder.commits.findLast(({ order }) => order <= commit.order)!;
