@@ -12,7 +12,7 @@ import { makeSource, type Host } from '../sources/make-source.js';
 import type { Source } from '../sources/source.js';
 import { EVERYONE, type Audience } from './audience.js';
 import { VersionCache } from './cache.js';
-import { logChanges } from './change-log.js';
+import { logChanges } from './log-changes.js';
 import { OpenSources } from './open-sources.js';
 import { Reader } from './reader.js';
 import { Searcher } from './searcher.js';

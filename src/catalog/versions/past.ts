@@ -49,7 +49,7 @@ export async function formerRefsOf({ version, past }: Candidate, cache: VersionC
   for (const others of await past.sameNamed(version.name)) {
     const names = await nameSkills([version, ...others].map(plainEntryOf), cache);
     const { source, plugin, name, ownName } = skillsCalled(names, version.name).find(
-      ({ current }) => current === version,
+      ({ current }) => current?.key === version.key,
     )!;
     refs.push({ source, plugin, name, ownName, isPluginUnknown: version.isPluginUnknown });
   }

@@ -1,6 +1,7 @@
 import { toName } from '../../../contract/names.js';
 import { affectsOtherFolders } from '../../../skill/find-at.js';
 import { isSkillFileName } from '../../../skill/inspect.js';
+import { SOURCE_LIMITS } from '../../../skill/limits.js';
 import { isManifestPath } from '../../../skill/manifest-files.js';
 import type { DiscoveryRules } from '../../../skill/rules.js';
 import { selectionOf } from '../../../skill/selection.js';
@@ -34,9 +35,14 @@ interface Pending {
   touched: Set<string>;
   /** With their paths in the source. */
   skillFiles: FileChange[];
+  /** In folders that had none. */
+  newSkillFiles: FileChange[];
   /** The manifests, and the files that `share` covers. */
   farReaching: FileChange[];
 }
+
+/** A commit that adds more was never served, and remembering its folders could take all the memory. */
+const MAX_NEW_FOLDERS = 2 * SOURCE_LIMITS.skills;
 
 const parentOf = (path: string) => ancestorsOf(path).at(-1)!;
 
@@ -68,6 +74,7 @@ export class ChangeLog {
           commit: { ...commit, order: this.commits.length },
           touched: new Set(),
           skillFiles: [],
+          newSkillFiles: [],
           farReaching: [],
         };
       },
@@ -82,20 +89,27 @@ export class ChangeLog {
     return this.#byFolderName.get(folderName) ?? [];
   }
 
-  #gather({ touched, skillFiles, farReaching }: Pending, change: FileChange): void {
+  #gather({ touched, skillFiles, newSkillFiles, farReaching }: Pending, change: FileChange): void {
     const path = pathWithin(this.base, change.path);
     if (!path) return;
-    for (const folder of ancestorsOf(path)) touched.add(folder);
-    if (isSkillFileName(baseName(path))) skillFiles.push({ path, blob: change.blob });
-    if (affectsOtherFolders(path, this.rules)) farReaching.push({ path, blob: change.blob });
+    for (const folder of ancestorsOf(path)) if (this.#current.has(folder)) touched.add(folder);
+    const found = { path, blob: change.blob };
+    if (isSkillFileName(baseName(path))) {
+      const isNew = !this.#current.has(parentOf(path));
+      if (!isNew) skillFiles.push(found);
+      else if (found.blob !== undefined && newSkillFiles.length <= MAX_NEW_FOLDERS) newSkillFiles.push(found);
+    }
+    if (farReaching.length < SOURCE_LIMITS.folders && affectsOtherFolders(path, this.rules)) farReaching.push(found);
   }
 
-  #record({ commit, touched, skillFiles, farReaching }: Pending): void {
+  #record({ commit, touched, newSkillFiles, farReaching, ...pending }: Pending): void {
+    const skillFiles = pending.skillFiles.concat(newSkillFiles.length <= MAX_NEW_FOLDERS ? newSkillFiles : []);
     this.commits.push(commit);
     // A folder may hold SKILL.md in several spellings, or change from one to another, and is a skill's while any is left.
     for (const { path, blob } of skillFiles) {
       if (blob === undefined) continue;
       const folder = this.#current.get(parentOf(path)) ?? this.#begin(copyOf(parentOf(path)));
+      touched.add(folder.path);
       if (this.rules.lenientNames) folder.unreadSkillFiles.push(copyOf(blob));
       if (!folder.spellings.includes(baseName(path)))
         folder.spellings = folder.spellings.concat(copyOf(baseName(path)));
