@@ -58,6 +58,8 @@ export async function serve(sources: string[], flags: Flags): Promise<void> {
   const config = live?.first.config ?? resolve();
   const danger = whyUnsafeToListen(config);
   if (danger !== undefined) throw new UsageError(danger);
+  // A small buffer that is cached holds on to the whole pool that it was cut from, which is 64 KiB in Node 26.
+  Buffer.poolSize = 8192;
   // The handlers stay, because npm passes on a Ctrl-C that the terminal has already sent.
   const stopping = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const { log, flush } = await openLog(config.logLevel, process.stdout);

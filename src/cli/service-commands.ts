@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { Flags } from '../config/resolve.js';
 import type { CheckFlags } from './check.js';
 import type { KeyFlags } from './key.js';
+import { restartWithFlags } from './node-flags.js';
 import { withSourceFlags } from './source-flags.js';
 
 /** `check` takes all that `serve` does, so that the very same command line can be tried first. */
@@ -24,7 +25,10 @@ function withServeArguments(command: Command): Command {
 export function addServiceCommands(program: Command): void {
   withServeArguments(program.command('serve'))
     .description('serve skills over HTTP')
-    .action(async (sources: string[], flags: Flags) => (await import('./serve.js')).serve(sources, flags));
+    .action(async (sources: string[], flags: Flags) => {
+      restartWithFlags();
+      await (await import('./serve.js')).serve(sources, flags);
+    });
 
   withServeArguments(program.command('check'))
     .description('try a config before it is deployed: its keys, variables, sources and patterns')

@@ -138,6 +138,8 @@ test('every everyday change is made under steady reads, and none fails or sees a
     async (path) => {
       for (; !isDone; reads++) {
         const { status, text } = await get(path);
+        // An index waits for a new source's first attempt, since installers delete what it leaves out.
+        if (path.endsWith('index.json') && text.includes('is still loading')) continue;
         expect(status, `${path}: ${text}`).toBe(200);
         expect(text).not.toContain('takeover');
       }
