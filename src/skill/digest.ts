@@ -1,13 +1,15 @@
 import { createHash, hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { isProgram } from '../contract/content.js';
-import { KIB, LIMITS } from './limits.js';
+import { KIB } from './limits.js';
 import type { TreeFile } from './tree.js';
 
 /** Up to this size a file is read in one piece and may be kept in memory; beyond it, only streamed. */
 export const SMALL_FILE_BYTES = 256 * KIB;
 
 const SAMPLE_BYTES = 512;
+/** About 15 MB, and room for the files of 20,000 usual skills. */
+const MAX_DIGESTS = 50_000;
 
 /** What one pass over a file tells. */
 export interface FileFacts {
@@ -52,7 +54,8 @@ async function streamFacts(file: TreeFile): Promise<FileFacts> {
 
 /** Hashes each version of a file once, however many skills, or versions of a skill, hold it. */
 export class Digests {
-  readonly #byStamp = new LRUCache<string, FileFacts>({ max: LIMITS.filesInSkill });
+  // Bounded by size and not by count, since a count is allocated at once.
+  readonly #byStamp = new LRUCache<string, FileFacts>({ maxSize: MAX_DIGESTS, sizeCalculation: () => 1 });
 
   async of(file: TreeFile): Promise<FileFacts> {
     const known = this.#byStamp.get(file.stamp);
