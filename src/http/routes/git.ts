@@ -54,7 +54,7 @@ function readerOfRepository(request: FastifyRequest, route: ScopeRoute): Reader 
     return reader;
   } catch (error) {
     // Git keeps its credential to itself until it is asked.
-    const maySignIn = request.caller.credential === 'none' && request.generation.settings.access !== undefined;
+    const maySignIn = request.caller.credential === 'none' && request.snapshot.settings.access !== undefined;
     if (maySignIn && (hasCode(error, 'source_not_found') || hasCode(error, 'collection_not_found')))
       throw new CatalogError('unauthorized', 'This repository needs a credential, or does not exist.');
     throw error;

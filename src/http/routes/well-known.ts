@@ -63,7 +63,7 @@ const queryOf = (scope: ScopeRoute) => scope === ONE_SKILL && { querystring: sco
 function streamIndex(request: FastifyRequest, reply: FastifyReply, listing: Listing): void {
   const isGzipped = wantsGzip(request);
   const etag = `"${listing.digest}${isGzipped ? '-gzip' : ''}"`;
-  const headers = answerHeaders(request.generation.settings, etag, { type: JSON_TYPE });
+  const headers = answerHeaders(request.snapshot.settings, etag, { type: JSON_TYPE });
   if (writeIfCurrent(request, reply, etag, headers)) return;
   const text = Readable.from(listing.chunks(), { objectMode: false });
   if (!isGzipped) return write(request, reply, 200, { ...headers, 'content-length': listing.size }, text);
@@ -95,7 +95,7 @@ function addIndex(app: App, services: Services, scope: ScopeRoute, index: (typeo
       const reader = readerFor(request, scope.scopeOf(request));
       request.audit.asked(name ?? '', reader.scope);
       const listing = await (name === undefined
-        ? indexOfView(index.version, reader, request.generation.settings)
+        ? indexOfView(index.version, reader, request.snapshot.settings)
         : indexOfSkill(index.version, name, reader));
       const { digest, size } = listing;
       if (size > MAX_CACHED_BYTES) return streamIndex(request, reply, listing);
