@@ -12,6 +12,10 @@ import { ineligibleForGit, type IneligibleForGit } from './eligibility.js';
 import { MAX_REPOSITORY_BYTES } from './limits.js';
 import { placeSharedFiles, rootsOf, type SharingSkill } from './shared-files.js';
 
+/** A source that is cut keeps one share of the limit. This many leave it 64 MiB, which is thousands of usual skills. */
+const MIN_SHARES = 16;
+const TOO_LARGE = `Its source takes a repository over the limit of ${MAX_REPOSITORY_BYTES / MIB} MiB. Move large files elsewhere, or install a collection.`;
+
 /** One version of one skill, as a repository needs it. */
 export interface RepositorySkill extends SharingSkill {
   readonly found: ServedEntry;
@@ -60,24 +64,27 @@ function* ineligibleAmong(skills: readonly RepositorySkill[]): Generator<Reposit
 export const bytesOf = (skills: readonly RepositorySkill[]): number =>
   skills.reduce((sum, { bytes }) => sum + bytes, 0);
 
-/** The largest skills of the largest source, until the rest fits. So what one source adds costs a smaller one nothing. */
+/**
+ * What has to go for the skills to fit. The largest source keeps only its smallest skills, and if need be the next.
+ * Cutting it just to fit would leave every other source's users with clones of the largest size.
+ */
 export function* overLimit(skills: readonly RepositorySkill[], maxBytes: number): Generator<RepositorySkill> {
-  let excess = bytesOf(skills) - maxBytes;
-  if (excess <= 0) return;
-  const sources = [...new Set(skills.map(({ source }) => source))].map((id) => {
-    const own = skills.filter(({ source }) => source === id).sort((a, b) => a.bytes - b.bytes);
-    return { own, bytes: bytesOf(own) };
-  });
-  while (excess > 0) {
-    const largest = sources.reduce((a, b) => (b.bytes > a.bytes ? b : a));
-    const skill = largest.own.pop()!;
-    largest.bytes -= skill.bytes;
-    excess -= skill.bytes;
-    yield skill;
+  let total = bytesOf(skills);
+  if (total <= maxBytes) return;
+  const sources = [...new Set(skills.map(({ source }) => source))]
+    .map((id) => skills.filter(({ source }) => source === id))
+    .sort((a, b) => bytesOf(b) - bytesOf(a));
+  for (const own of sources) {
+    let room = maxBytes / Math.max(sources.length, MIN_SHARES);
+    for (const skill of own.sort((a, b) => a.bytes - b.bytes)) {
+      room -= skill.bytes;
+      if (room >= 0) continue;
+      total -= skill.bytes;
+      yield skill;
+    }
+    if (total <= maxBytes) return;
   }
 }
-
-const TOO_LARGE = `With it a repository would be over the limit of ${MAX_REPOSITORY_BYTES / MIB} MiB. Move large files elsewhere, or install a collection.`;
 
 async function select(listed: readonly ServedEntry[], reader: Reader): Promise<RepositoryContents> {
   const reasons = new Map<string, string>();

@@ -26,7 +26,8 @@ export interface IneligibleForGit {
 }
 
 /** A path as the file systems of macOS and Windows compare it. */
-export const foldCase = (path: string): string => path.normalize().toUpperCase().toLowerCase();
+export const foldCase = (path: string): string =>
+  path.replace(IGNORED_BY_HFS, '').normalize().toUpperCase().toLowerCase();
 
 function faultOfName(name: string, isFolder: boolean): string | undefined {
   const onHfs = name.replace(IGNORED_BY_HFS, '');

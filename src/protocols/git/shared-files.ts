@@ -17,6 +17,8 @@ const LOADED_AT_ROOT = new Set(
 const LOADED_ANYWHERE = /^\.|^(?:skill|claude|agents|gemini|copilot-instructions)(?:\.local|\.override)?\.md$/;
 // Agent Plugins gives each editor a folder that is named like com.example.editor.
 const EDITORS_FOLDER = /^[^/]+\.[^/]+\//;
+// On Windows, CLAUDE~1 is another name of .claude-plugin.
+const SHORT_NAME = /~\d/;
 
 /** What placing needs to know of a skill. */
 export interface SharingSkill {
@@ -37,7 +39,11 @@ export function rootsOf({ path, pluginPath }: { path: string; pluginPath?: strin
 function isLoadedByEditors(path: string, skillNames: ReadonlySet<string>): boolean {
   const names = path.split('/');
   if (names[0] === 'skills' && (names.length < 3 || skillNames.has(names[1]!))) return true;
-  return LOADED_AT_ROOT.has(names[0]!) || EDITORS_FOLDER.test(path) || names.some((name) => LOADED_ANYWHERE.test(name));
+  return (
+    LOADED_AT_ROOT.has(names[0]!) ||
+    EDITORS_FOLDER.test(path) ||
+    names.some((name) => LOADED_ANYWHERE.test(name) || SHORT_NAME.test(name))
+  );
 }
 
 interface Claim<Skill> {

@@ -53,7 +53,7 @@ test('nothing lies where an editor would load or run it', async () => {
     `hooks/hooks.json Hooks/run.sh hooks.json commands/go.md agents/dig.md bin/dig .mcp.json mcp.json settings.json
     gemini-extension.json revisions.json CLAUDE.md GEMINI.md docs/AGENTS.md docs/.env.example .github/agents/dig.md
     output-styles/terse.md policies/allow.toml package.json com.example.editor/hooks.json skills/README.md
-    skills/kitchen-plan/extra.md`.split(/\s+/);
+    skills/kitchen-plan/extra.md CLAUDE~1/hooks.json ho\u200Coks/hooks.json`.split(/\s+/);
   const files = Object.fromEntries([...loaded, 'docs/agents/how.md'].map((path) => [path, '{}']));
   const { url } = await serve({ ...plugin('garden', files), ...plugin('kitchen', {}) });
   const cloned = await clone(url + CATALOG);

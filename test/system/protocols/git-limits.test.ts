@@ -140,8 +140,8 @@ test('a fetch for which unread answers leave no room is refused until they go', 
   await expect.poll(() => fetch(2).then(buffer)).toBeInstanceOf(Buffer);
 });
 
-test('a source that adds over 1 GiB loses its largest skill, with a diagnostic, and the others lose nothing', async () => {
-  const sizes = { large: 500 * MB, larger: 510 * MB, largest: 520 * MB };
+test('a source that adds over 1 GiB loses its large skills, with a diagnostic, and the others lose nothing', async () => {
+  const sizes = { large: 530 * MB, larger: 531 * MB, medium: 20 * MB };
   const dir = tempFolder(skillsNamed(...Object.keys(sizes), 'note'));
   for (const [name, bytes] of Object.entries(sizes)) {
     writeFiles(dir, { [`${name}/data.bin`]: '' });
@@ -152,11 +152,11 @@ test('a source that adds over 1 GiB loses its largest skill, with a diagnostic, 
     { id: 'team', dir: tempFolder(skillsNamed('tide')) },
   ];
   const { url, get } = await startService({ sources });
-  const { git } = await clone(url + CATALOG, { settings: ['transfer.fsckObjects=false'] }, '--bare');
-  expect(await git('ls-tree', '--name-only', 'HEAD:skills')).toBe('large\nlarger\nnote\ntide');
+  const { git } = await clone(url + CATALOG, {}, '--bare');
+  expect(await git('ls-tree', '--name-only', 'HEAD:skills')).toBe('medium\nnote\ntide');
   expect(
     (await get('/diagnostics')).json.diagnostics.filter(({ code }) => code === 'protocol-ineligible'),
-  ).toMatchObject([{ path: 'largest', message: expect.stringContaining('1024 MiB') }]);
+  ).toMatchObject(['large', 'larger'].map((path) => ({ path, message: expect.stringContaining('1024 MiB') })));
 });
 
 test('servers share a cache folder, clear away what dead ones left, and leave the sources’ clones alone', async () => {
