@@ -126,11 +126,13 @@ test('the longest query and an oversized body reach the service through the prox
 test('a caller’s git requests stay on one replica, and move to another when it is gone', async () => {
   const { baseUrl, replicas } = await startFleet();
   const serving = (part: string) => replicas.filter(({ logs }) => logs().some(({ route }) => route?.includes(part)));
-  for (const version of [0, 2, 0, 2]) await clone(baseUrl + CATALOG, { version, key: 'agent-key' });
+  const cloned = async (version: number) => (await clone(baseUrl + CATALOG, { version, key: 'agent-key' })).commit;
+  const commit = await cloned(2);
+  for (const version of [0, 0, 2]) await cloned(version);
   for (let request = 0; request < 6; request++) await fetchOk(`${baseUrl}/collections`);
   await expect.poll(() => serving('/collections').length).toBe(3);
   expect(serving('/git/').length).toBe(1);
 
   serving('/git/')[0].child.kill('SIGKILL');
-  expect((await clone(baseUrl + CATALOG, { key: 'agent-key' })).skills()).toEqual(['refunds']);
+  expect(await cloned(2)).toBe(commit);
 });

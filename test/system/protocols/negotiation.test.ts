@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { skillsNamed, skillText, writeFiles } from '../../support/files.js';
 import { makeRepository } from '../../support/git.js';
 import { serveFiles, startService } from '../../support/service.js';
-import { CATALOG, clone } from '../git-client.js';
+import { CATALOG, clone } from '../../protocols/git-client.js';
 
 const EDITED = { 'tide/SKILL.md': skillText('tide', { description: 'Edited.' }) };
 
