@@ -31,7 +31,7 @@ const serve = (files, settings = {}) =>
 
 /** The files that lie in no skill and are not ours. */
 async function placedIn({ git }) {
-  const paths = (await git('ls-files')).split('\n');
+  const paths = (await git('-c', 'core.quotePath=false', 'ls-files')).split('\n');
   return paths.filter((path) => !OURS.includes(path) && !/^skills\/\w+-plan\/(SKILL\.md$|_shared\/)/.test(path));
 }
 
