@@ -17,7 +17,7 @@ export async function docsRoutes(
   { catalog, responder, routes }: Services & { routes: readonly RouteOptions[] },
 ): Promise<void> {
   // The base URL is one of the settings that cannot change while the service runs.
-  const config = catalog.generation.settings;
+  const config = catalog.snapshot.settings;
   app.route({
     method: READ,
     url: '/openapi.json',

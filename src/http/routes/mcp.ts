@@ -85,13 +85,13 @@ export async function mcpRoutes(app: App): Promise<void> {
   // Any type is parsed, so that the SDK is the one to answer 415.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser('*', { parseAs: 'string' }, app.getDefaultJsonParser('error', 'error'));
-  app.addHook('onRequest', async ({ headers: { origin }, generation }) => {
-    if (origin !== undefined && !isAllowedOrigin(origin, generation.settings))
+  app.addHook('onRequest', async ({ headers: { origin }, snapshot }) => {
+    if (origin !== undefined && !isAllowedOrigin(origin, snapshot.settings))
       throw new CatalogError('forbidden', 'Pages of this origin may not use MCP here. Add it to corsOrigins.');
   });
 
   async function handler(scope: Scope, request: FastifyRequest, reply: FastifyReply) {
-    const { settings } = request.generation;
+    const { settings } = request.snapshot;
     const { audit } = request;
     const reader = readerFor(request, scope);
     audit.scoped(reader.view().scope);

@@ -12,9 +12,9 @@ function goBack(request: FastifyRequest, reply: FastifyReply): FastifyReply {
 
 /** Throws what makes a browser ask for a key, until it sends one that will do. True if the caller has been sent on. */
 export function signIn(request: FastifyRequest, reply: FastifyReply, query: CatalogQuery): boolean {
-  const { caller, generation } = request;
+  const { caller, snapshot } = request;
   if (query['sign-in'] === undefined) return false;
-  if (generation.settings.access && (caller.credential === 'none' || caller.id === query['instead-of']))
+  if (snapshot.settings.access && (caller.credential === 'none' || caller.id === query['instead-of']))
     throw new CatalogError('unauthorized', 'Signing in needs a key.');
   const hasWayBack = query['sign-in'].startsWith('/ui');
   if (hasWayBack) void goBack(request, reply);

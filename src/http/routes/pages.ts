@@ -136,7 +136,7 @@ export async function pageRoutes(app: App, { responder }: Services): Promise<voi
     app.route({
       method: READ,
       url,
-      handler: (request, reply) => reply.redirect(`${request.generation.settings.baseUrl ?? ''}/ui`),
+      handler: (request, reply) => reply.redirect(`${request.snapshot.settings.baseUrl ?? ''}/ui`),
     });
 
   app.route({
