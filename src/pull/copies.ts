@@ -9,7 +9,7 @@ import { CatalogError, hasCode } from '../contract/errors.js';
 import { isSameVersion } from './lock.js';
 import type { History, RecordedCopy } from './records.js';
 import type { Remote } from './remote.js';
-import type { Offer } from './resolve.js';
+import type { Offer } from './resolver.js';
 
 /** For `catch`: whatever the catalog cannot tell is only not known. */
 function unknown(error: unknown): undefined {

@@ -5,7 +5,7 @@ import type { Activation } from '../contract/api.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { decodeText } from '../contract/text.js';
 import { outsidePathsIn } from '../skill/files/outside-paths.js';
-import type { Offer } from './resolve.js';
+import type { Offer } from './resolver.js';
 
 const MAX_TEXT_BYTES = 2 ** 20;
 

@@ -1,5 +1,5 @@
 import type { Change } from '../client/disk/apply.js';
-import { compare, Inventory } from '../client/disk/compare.js';
+import { compare, Inventory, type Edit } from '../client/disk/compare.js';
 import { foldersAbove, isWithin, Place, type Copy, type PlacedVersion } from '../client/disk/copy.js';
 import { Disk } from '../client/disk/disk.js';
 import { CatalogError, hasCode } from '../contract/errors.js';
@@ -8,7 +8,7 @@ import type { Job } from './job.js';
 import { isSameVersion, sortedNames } from './lock.js';
 import type { History, RecordedCopy } from './records.js';
 import { asResult, forEachAtOnce } from './remote.js';
-import type { Wanted } from './resolve.js';
+import type { Wanted } from './resolver.js';
 
 export interface Step {
   name: string;
@@ -182,14 +182,21 @@ export class Planner {
     const next = this.#next.get(name);
     const difference = await compare(this.#disk, this.#inventory, this.#earlier.get(name)!, next?.copy);
     const ownFolders = next ? [next.copy.folder] : this.#isDenied(name) ? difference.oldFolders : [];
+    const isOwn = (path: string) => next?.copy.files.has(path) || ownFolders.some((folder) => isWithin(folder, path));
     const mayGo = (path: string) =>
-      next?.copy.files.has(path) ||
-      ownFolders.some((folder) => isWithin(folder, path)) ||
-      ![...foldersAbove(path), path].some((each) => this.history.claims.has(each));
+      isOwn(path) || ![...foldersAbove(path), path].some((each) => this.history.claims.has(each));
+    // Force clears the way, and undoes edits to what pull wrote. A folder that only a lock calls pull's is neither.
+    const recorded = new Set(this.copies.recorded(name).map(({ folder }) => folder));
+    const unrecorded = difference.oldFolders.filter((folder) => !recorded.has(folder));
+    const isSpared = ({ path }: Edit) =>
+      this.job.force &&
+      !(next && isOwn(path)) &&
+      unrecorded.some((folder) => isWithin(folder, path) || (!next && isWithin(path, folder)));
     return {
       ...difference,
       outdated: difference.outdated.filter(mayGo),
-      edits: difference.edits.filter(({ path }) => mayGo(path)),
+      edits: difference.edits.filter((edit) => mayGo(edit.path) && !isSpared(edit)),
+      leftBehind: [...difference.leftBehind, ...difference.edits.filter(isSpared).map(({ path }) => path)],
       downloaded: next && this.copies.download(name, next.version)?.into,
     };
   }

@@ -12,7 +12,8 @@ import { isSameLock, LockDraft, readLock, type Lock } from './lock.js';
 import { Planner, type Plan, type Step } from './plan.js';
 import { WORK_FOLDER, type History } from './records.js';
 import { asResult, forEachAtOnce, Remote } from './remote.js';
-import { fingerprintOf, resolveLock, resolveSelection, type Wanted } from './resolve.js';
+import type { Wanted } from './resolver.js';
+import { fingerprintOf, resolveLock, resolveSelection } from './wanted.js';
 
 const MAX_LISTS_WHILE_CHANGING = 5;
 
@@ -130,8 +131,7 @@ class Pull {
   }
 
   #outcome(plan: Plan): Outcome {
-    const isForced = ({ version, isForeign }: Step) => this.job.force && (version !== undefined || !isForeign);
-    const obstacles = plan.steps.filter((step) => step.change.edits.length > 0 && !isForced(step));
+    const obstacles = this.job.force ? [] : plan.steps.filter(({ change }) => change.edits.length > 0);
     const isStopped = obstacles.some(({ isDenied }) => !isDenied);
     const steps = plan.steps.filter((step) => (step.isDenied || !isStopped) && !obstacles.includes(step));
     const { warnings, linkedFrom, named } = this.#wanted;

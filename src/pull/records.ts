@@ -1,7 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { recognize } from '../client/disk/compare.js';
 import { Place, type Copy } from '../client/disk/copy.js';
@@ -13,8 +14,8 @@ import { pathSchema, readLock } from './lock.js';
 
 // Inside the folder of skills, because that may be a disk of its own, and a rename cannot cross disks.
 export const WORK_FOLDER = '.skill-catalog-pull';
-const LIKE_A_LOCK = /\.json$|lock/i;
-const MAX_LOCK_BYTES = 64 * 2 ** 20;
+const LOCK_NAME = /\.(?:json|lock)$/;
+const LOCK_START_BYTES = 256;
 
 /** A copy that pull wrote, or found to be the wanted one. */
 export interface RecordedCopy extends Copy {
@@ -48,6 +49,16 @@ async function readRecord(file: string): Promise<PullRecord | undefined> {
     return recordSchema.parse(JSON.parse(await textIn(file)));
   } catch {
     return undefined;
+  }
+}
+
+/** Spares the reading of every JSON file in a project. */
+async function startsAsLock(file: string): Promise<boolean> {
+  try {
+    const isFile = (await stat(file)).isFile();
+    return isFile && (await buffer(createReadStream(file, { end: LOCK_START_BYTES }))).includes('"lockVersion"');
+  } catch {
+    return false;
   }
 }
 
@@ -154,12 +165,11 @@ export class Records {
   /** The other locks of this folder are those that have a record, and those that lie beside this one. */
   async #claims(recorded: string[]): Promise<Map<string, string>> {
     const names = await readdir(dirname(this.#lockFile)).catch(() => []);
-    const beside = names.filter((name) => LIKE_A_LOCK.test(name)).map((name) => join(dirname(this.#lockFile), name));
+    const beside = names.filter((name) => LOCK_NAME.test(name)).map((name) => join(dirname(this.#lockFile), name));
     const self = await realPathOf(this.#lockFile);
     const claims = new Map<string, string>();
-    for (const file of new Set([...recorded, ...beside.filter((path) => !path.endsWith('.tmp'))])) {
-      const stats = await stat(file).catch(() => undefined);
-      if (!stats?.isFile() || stats.size > MAX_LOCK_BYTES || (await realPathOf(file)) === self) continue;
+    for (const file of new Set([...recorded, ...beside])) {
+      if (!(await startsAsLock(file)) || (await realPathOf(file)) === self) continue;
       const lock = await readLock(file).catch(() => undefined);
       const lockedDir = lock && (await realPathOf(resolve(dirname(file), lock.dir)).catch(() => undefined));
       if (!lock || (lockedDir !== this.dir && !recorded.includes(file))) continue;

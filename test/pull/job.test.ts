@@ -23,6 +23,14 @@ describe('the key', () => {
     expect(elsewhere.proxy.seen).toEqual([]);
   });
 
+  it('does not follow a redirect to another server', async () => {
+    const [{ url, proxy, pullWith }, elsewhere] = [await setUp(), await setUp()];
+    proxy.meddle = (response, _count, _answer, request) =>
+      response.writeHead(307, { location: elsewhere.url + request.url }).end();
+    await pullWith(KEY, url, '--to', 'skills');
+    expect(new Set(elsewhere.proxy.seen.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
+  });
+
   it('does not follow a changed lock, not even to another path of the same host', async () => {
     const { cwd, url, lock, proxy, pullWith, tree } = await pulled();
     writeFiles(cwd, { [LOCK]: JSON.stringify({ ...lock(), url: `${url}/prefix` }), 'skills/two': null });

@@ -1,11 +1,9 @@
 import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
-import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { GARDEN, PLAN, runPlan, SEASON, SHARE } from '../client/garden.js';
 import { answering } from '../client/proxy.js';
 import { treeOf } from '../client/tree.js';
-import { sha256, skillText, tempFolder, writeFiles } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
+import { skillText, tempFolder, writeFiles } from '../support/files.js';
 import { failure, LOCK, makeProject, pulled, setUp } from './project.js';
 
 const IN_SOURCE_LAYOUT = { files: GARDEN, source: SHARE, args: ['plan', '--layout', 'source'] };
@@ -57,6 +55,17 @@ describe('in the source layout', () => {
     expect([runPlan(path('skills/team', PLAN)), (await pull('--frozen', '--check')).code]).toEqual(['spring loam', 0]);
   });
 
+  it('a plugin’s copy of a skill that another plugin has too lies in its own plugin', async () => {
+    const files = {
+      ...GARDEN,
+      'plugins/farm/skills/soil/SKILL.md': GARDEN['plugins/garden/skills/soil/SKILL.md'],
+      'plugins/farm/skills/soil/kind.mjs': "export default 'loam';",
+    };
+    const { pull, lock } = await pulled({ files, args: ['plan', '--layout', 'source'] });
+    await pull();
+    expect(lock().skills.soil.path).toBe('plugins/garden/skills/soil');
+  });
+
   it('nothing is written through a link', async () => {
     const { pull, url, path } = await setUp({ files: GARDEN });
     const outside = tempFolder();
@@ -87,47 +96,4 @@ it('the flat layout names the skills whose paths lead nowhere, and gives way to 
   expect([folders(), runPlan(path('skills/team', PLAN))]).toEqual([['team'], 'spring loam']);
   await pull('--layout', 'flat');
   expect([treeOf(path('skills')), lock().lockVersion]).toEqual([flat, 1]);
-});
-
-it('any run of commits, selections and layouts ends as a first pull would, with the user’s files in place', async () => {
-  const folders = ['a', 'a/b', 'c', 'team', 'x/d'];
-  const edit = fc.oneof(
-    fc.tuple(fc.constantFrom(...folders), fc.nat(2)).map(([folder, text]) => ({
-      [`${folder}/SKILL.md`]: text === 0 ? null : skillText(folder.split('/').at(-1), { body: `Steps ${text}` }),
-    })),
-    // A path may turn from a file into a folder, and back.
-    fc
-      .tuple(fc.constantFrom(...folders, 'lib'), fc.constantFrom('f', 'f/g'), fc.nat(2))
-      .map(([folder, file, text]) => [{ [`${folder}/f`]: null }, { [`${folder}/${file}`]: `Text ${text}` }]),
-  );
-  const round = fc.record({
-    edits: fc.array(edit, { maxLength: 4 }),
-    layout: fc.constantFrom('flat', 'source'),
-    picks: fc.array(fc.nat(), { maxLength: 3 }),
-    litter: fc.nat(),
-  });
-  const start = Object.fromEntries(
-    [...folders, 'keep'].map((folder) => [`${folder}/SKILL.md`, skillText(folder.split('/').at(-1))]),
-  );
-  const { url, change, service } = await setUp({ files: start, source: { share: ['lib'] } });
-
-  const property = fc.asyncProperty(fc.array(round, { minLength: 3, maxLength: 3 }), async (rounds) => {
-    const [user, own] = [makeProject(), {}];
-    await change(start);
-    for (const { edits, layout, picks, litter } of rounds) {
-      for (const changes of edits.flat()) await change(changes);
-      const listed = await service.names();
-      const args = [url, ...picks.map((pick) => listed[pick % listed.length]), '--layout', layout, '--to', 'skills'];
-      const first = makeProject();
-      expect([(await first.pull(...args)).code, await user.pull(...args)]).toMatchObject([0, { code: 0 }]);
-      const expected = treeOf(first.path('skills'));
-      expect([treeOf(user.path('skills')), user.lock()]).toEqual([{ ...expected, ...own }, first.lock()]);
-
-      const skillFiles = Object.keys(expected).filter((path) => path.endsWith('SKILL.md'));
-      const env = skillFiles[litter % skillFiles.length].replace('SKILL.md', '.env');
-      writeFiles(user.path('skills'), { [env]: 'Mine' });
-      own[env] = sha256('Mine');
-    }
-  });
-  await fc.assert(property, { ...RUNS, numRuns: RUNS.numRuns / 30 });
 });

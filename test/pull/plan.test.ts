@@ -112,6 +112,17 @@ describe('what running a skill has left in it', () => {
     expect(lstatSync(path('skills/one/.venv/bin/python')).isSymbolicLink()).toBe(true);
   });
 
+  it('is not lost even where a new file needs its folder’s name', async () => {
+    const { pull, path, change, read } = await pulled({ files: { ...FILES, 'one/lib/old.js': 'Old' } });
+    writeFiles(path('skills/one'), { 'lib/.env': 'KEY=mine' });
+    await change({ 'one/lib': null });
+    await change({ 'one/lib': 'A file' });
+    for (const args of [[], ['--force']]) expect(await pull(...args)).toMatchObject(failure(1, 'skills/one/lib'));
+    expect(read('skills/one/lib/.env')).toBe('KEY=mine');
+    writeFiles(path('skills/one'), { lib: null });
+    expect([(await pull()).code, read('skills/one/lib')]).toEqual([0, 'A file']);
+  });
+
   it('stays when the skill goes, but for litter', async () => {
     const { pull, path, folders } = await pulled();
     writeFiles(path('skills'), { 'one/.env': 'KEY=mine', 'two/__pycache__/a.pyc': 'Compiled', 'two/.DS_Store': '' });
@@ -183,6 +194,8 @@ describe('a folder that pull has no record of', () => {
       expect(read('skills/thesis/chapter.md')).toBe('More');
       expect(proxy.seen.some(({ url }) => url.includes(revision))).toBe(locked === revision);
     }
+    expect((await pull('--force')).stdout).toMatch(/^removed +thesis, but not skills\/thesis/);
+    expect([read('skills/thesis/chapter.md'), 'thesis' in lock().skills]).toEqual(['More', false]);
   });
 
   it.each([
@@ -226,6 +239,15 @@ describe('a denied skill', () => {
       expect((await pull(...args)).code).toBe(1);
     },
   );
+
+  it('goes even if it was all that its collection had', async () => {
+    const settings = { collections: [{ id: 'few', skills: ['team/two'] }] };
+    const { pull, configure, folders } = await pulled({ settings, args: ['--collection', 'few'] });
+    await configure({ collections: [] });
+    expect([(await pull()).code, folders()]).toEqual([1, ['two']]);
+    await configure({ deny: [{ name: 'two' }] });
+    expect([(await pull()).code, folders()]).toEqual([1, []]);
+  });
 
   it('goes even when another skill’s edit stops the pull, but not with --check', async () => {
     const { pull, path, configure, folders } = await pulled();

@@ -1,8 +1,9 @@
 import { chmod, lstat, readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { CatalogError } from '../../contract/errors.js';
 import { SKILL_FILE } from '../../contract/names.js';
-import type { Difference } from './compare.js';
+import { isWithheld } from '../../contract/withheld.js';
+import type { Difference, Edit } from './compare.js';
 import { isWithin, type Copy } from './copy.js';
 import { Disk } from './disk.js';
 import { ignoring } from './file-system.js';
@@ -22,8 +23,11 @@ export async function restoreModes(root: string, programs: readonly string[]): P
   }
 }
 
-function leaving({ outdated, edits }: Difference): string[] {
-  return [...outdated, ...edits.filter(({ kind }) => kind !== 'deleted').map(({ path }) => path)];
+/** The paths that a change takes away. One that is never served stays even if it is in the way. */
+function leaving({ next, outdated, edits }: Difference): string[] {
+  const isLost = ({ path, kind }: Edit) =>
+    kind !== 'deleted' && (!isWithheld(posix.basename(path)) || path === next?.folder || next?.files.has(path));
+  return [...outdated, ...edits.filter(isLost).map(({ path }) => path)];
 }
 
 async function holdsNoFile(folder: string): Promise<boolean> {
@@ -102,8 +106,10 @@ class Applier {
   }
 
   async #holdsOnly(folder: string, isMeant: (path: string) => boolean): Promise<boolean> {
-    const { visible, withheld } = await new Disk(this.workspace.root).entriesAt(folder);
-    return [...visible, ...withheld].every(isMeant);
+    // Here too the disk finds the folder itself, under whatever spelling.
+    const above = posix.dirname(folder);
+    const { visible, withheld } = await new Disk(join(this.workspace.root, above)).entriesAt(posix.basename(folder));
+    return [...visible, ...withheld].every((path) => isMeant(posix.join(above, path)));
   }
 }
 

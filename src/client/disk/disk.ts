@@ -91,7 +91,7 @@ export class Disk {
   async #entry(path: string): Promise<Dirent | Stats | undefined> {
     const folder = posix.dirname(path);
     if (folder !== '.') return (await this.#list(folder)).get(posix.basename(path));
-    if (!this.#top.has(path)) this.#top.set(path, lstat(join(this.root, path)).catch(ignoring('ENOENT')));
+    if (!this.#top.has(path)) this.#top.set(path, lstat(join(this.root, path)).catch(ignoring('ENOENT', 'ENOTDIR')));
     return this.#top.get(path);
   }
 

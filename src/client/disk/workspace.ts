@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { CatalogError } from '../../contract/errors.js';
 import { isAbandoned, isProcessFolderName, newProcessFolderName } from '../../runtime/process-folder.js';
 import type { Call } from '../call.js';
-import { foldersAbove } from './copy.js';
+import { foldersAbove, isSafePath } from './copy.js';
 import { errnoOf, ignoring, makeWritable, removeTree } from './file-system.js';
 
 const HEARTBEAT_MS = 2000;
@@ -111,8 +111,8 @@ export class Workspace {
   async #clear(run: string): Promise<void> {
     const folder = join(this.workFolder, run);
     for (const entry of statsOf(folder) ? readdirSync(folder) : []) {
-      const target = join(this.root, entry.slice(SET_ASIDE.length));
-      if (entry.startsWith(SET_ASIDE) && !statsOf(target)) renameSync(join(folder, entry), target);
+      const name = entry.startsWith(SET_ASIDE) ? entry.slice(SET_ASIDE.length) : '';
+      if (isSafePath(name) && !statsOf(join(this.root, name))) renameSync(join(folder, entry), join(this.root, name));
     }
     // What another user wrote into a skill may resist. It is out of the way, and stops nothing.
     await removeTree(folder).catch(ignoring('EACCES', 'EPERM', 'EBUSY'));

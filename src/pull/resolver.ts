@@ -1,11 +1,9 @@
-import { hash } from 'node:crypto';
-import { versionSchema, type PlacedVersion } from '../client/disk/copy.js';
+import type { PlacedVersion } from '../client/disk/copy.js';
 import { findLinked } from '../client/download.js';
-import type { Activation, SkillSummary } from '../contract/api.js';
+import type { Activation } from '../contract/api.js';
 import { CatalogError, hasCode, messageOf } from '../contract/errors.js';
-import { isName } from '../contract/names.js';
 import { scopeOf, type Scope } from '../contract/scope.js';
-import { isSameVersion, namesIn, sortedNames, type Lock, type Selection } from './lock.js';
+import { isSameVersion, namesIn, type Lock, type Selection } from './lock.js';
 import { asResult, forEachAtOnce, type Remote } from './remote.js';
 
 /** A version that the folder is to hold. Its `path` in the source is given in either layout, where it is known. */
@@ -27,10 +25,10 @@ export interface Wanted {
   listDigest?: string;
 }
 
-type Listed = ReadonlyMap<string, Offer>;
+export type Listed = ReadonlyMap<string, Offer>;
 
-const hasScope = ({ source, collection }: Scope) => (source ?? collection) !== undefined;
-const isSameScope = (a: Scope, b: Scope) => a.source === b.source && a.collection === b.collection;
+export const hasScope = ({ source, collection }: Scope) => (source ?? collection) !== undefined;
+export const isSameScope = (a: Scope, b: Scope) => a.source === b.source && a.collection === b.collection;
 const isUnservable = ({ code }: CatalogError) => code === 'skill_invalid' || code === 'skill_denied';
 const offerOf = ({ source, revision, path, plugin, linkedSkills }: Activation): Offer => ({
   source,
@@ -40,32 +38,17 @@ const offerOf = ({ source, revision, path, plugin, linkedSkills }: Activation): 
   linkedSkills,
 });
 
-function emptyWanted(selection: Selection): Wanted {
+export function emptyWanted(selection: Selection): Wanted {
   return { selection, skills: new Map(), failures: new Map(), named: new Set(), linkedFrom: new Map(), warnings: [] };
 }
 
-/** A name from the server becomes a folder's, and the rest goes into the lock. */
-function byName(entries: SkillSummary[]): Listed {
-  const listed = new Map<string, Offer>();
-  for (const { name, source, revision, path } of entries.filter((entry) => entry.revision !== undefined)) {
-    const version = versionSchema.safeParse({ source, revision }).data;
-    if (!isName(name) || !version)
-      throw new Error(`The server lists ${JSON.stringify(name)} with a name, source or revision that is not valid.`);
-    if (!isSameVersion(listed.get(name) ?? version, version)) throw collision(name);
-    listed.set(name, { ...version, path });
-  }
-  // Such a list is more likely a proxy's doing than the truth, and would empty the folder.
-  if (entries.length > 0 && listed.size === 0) throw new Error('The server lists no skill with a revision.');
-  return listed;
-}
-
-const collision = (name: string) => new Error(`Two different skills would collide in the folder "${name}".`);
+export const collision = (name: string) => new Error(`Two different skills would collide in the folder "${name}".`);
 
 /**
  * Works out a selection against one list. The list alone is believed only where it agrees with the lock. For any other
  * locked skill its own source is asked, by a request that a replica answers only once it has caught up with the lock.
  */
-class Resolver {
+export class Resolver {
   readonly wanted: Wanted;
   /** An answer was newer than the list. */
   isListStale = false;
@@ -204,8 +187,10 @@ class Resolver {
   }
 
   #accept(name: string, offer: Offer): void {
-    if (!isSameVersion(this.wanted.skills.get(name) ?? offer, offer)) throw collision(name);
-    this.wanted.skills.set(name, offer);
+    const taken = this.wanted.skills.get(name);
+    if (!isSameVersion(taken ?? offer, offer)) throw collision(name);
+    // Identical skills of several plugins share a name, and the order of the answers must not choose among them.
+    if (!taken || String(offer.path) < String(taken.path)) this.wanted.skills.set(name, offer);
   }
 
   /** Where only today's version is refused or denied, which someone will mend, the locked one stays. */
@@ -218,106 +203,4 @@ class Resolver {
     this.wanted.warnings.push(`Kept ${name} as it is locked. ${messageOf(error.cause)}`);
     this.#accept(name, locked);
   }
-}
-
-/** The selection with more names, which may lie outside its collection or source. */
-function widened(selection: Selection, { names = [], ...scope }: Selection, listed: Listed): Selection {
-  const isInside = (name: string) => (selection.names && !hasScope(selection)) || listed.has(name);
-  const outside = names.filter((name) => !isInside(name) && (hasScope(selection) || hasScope(scope)));
-  const added = sortedNames([...(selection.added ?? []), ...outside]);
-  return {
-    ...selection,
-    names: selection.names && sortedNames([...selection.names, ...names.filter(isInside)]),
-    added: added.length > 0 ? added : undefined,
-  };
-}
-
-/** The same list and the same lock give the same fingerprint. */
-export function fingerprintOf(listDigest: string | undefined, { selection, skills }: Lock): string | undefined {
-  const versions = sortedNames(skills.keys()).map((name) => [
-    name,
-    skills.get(name)!.source,
-    skills.get(name)!.revision,
-  ]);
-  return listDigest && hash('sha256', JSON.stringify([listDigest, namesIn(selection), scopeOf(selection), versions]));
-}
-
-export interface Question {
-  lock: Lock | undefined;
-  selection: Selection;
-  /** Names to select as well, and where to look for them. */
-  addition?: Selection;
-  /** That of the last pull. */
-  fingerprint?: string;
-}
-
-async function resolveOnce(remote: Remote, { lock, selection, addition, fingerprint }: Question) {
-  const { skills: entries, missingSources } = await remote.list(scopeOf(selection));
-  const needed = [selection.source, ...[...(lock?.skills.values() ?? [])].map(({ source }) => source)];
-  const late = needed.find((source) => source !== undefined && missingSources.has(source));
-  if (late !== undefined)
-    throw new Error(`The server has not loaded the source "${late}", so its skills would be lost. Try again later.`);
-  const listed = byName(entries);
-  const listDigest = hash('sha256', JSON.stringify([...listed]));
-
-  // Each name would cost a request, for its links.
-  if (lock && selection.names && !addition && fingerprint === fingerprintOf(listDigest, { ...lock, selection })) {
-    const skills = new Map([...listed].filter(([name]) => lock.skills.has(name)));
-    return { wanted: { ...emptyWanted(selection), skills, listDigest }, isListStale: false };
-  }
-
-  const resolver = new Resolver(remote, listed, lock, addition ? widened(selection, addition, listed) : selection);
-  const isChosen = addition && (hasScope(addition) || !hasScope(selection));
-  await resolver.run(new Map(isChosen ? addition.names?.map((name) => [name, scopeOf(addition)]) : []));
-  const { wanted, isListStale } = resolver;
-  for (const { name } of selection.names ? [] : entries)
-    if (!listed.has(name) && !wanted.skills.has(name) && !wanted.failures.has(name))
-      wanted.warnings.push(`Left out ${name}, which the catalog lists but cannot serve. Its /diagnostics say why.`);
-  const isAsListed = [...wanted.skills].every(([name, offer]) => isSameVersion(listed.get(name), offer));
-  return { wanted: isAsListed && wanted.failures.size === 0 ? { ...wanted, listDigest } : wanted, isListStale };
-}
-
-/** What a selection comes to today. */
-export async function resolveSelection(remote: Remote, question: Question): Promise<Wanted> {
-  const first = await resolveOnce(remote, question);
-  const { wanted } = first.isListStale ? await resolveOnce(remote, question) : first;
-
-  // A name that was typed just now and leads nowhere is not recorded, and costs no skill that is selected already.
-  const { lock, selection, addition } = question;
-  const asked = addition ?? selection;
-  const isMistaken = (name: string) =>
-    wanted.failures.has(name) && !lock?.skills.has(name) && !namesIn(lock?.selection).includes(name);
-  const mistaken = new Map(asked.names?.filter(isMistaken).map((name) => [name, wanted.failures.get(name)!]));
-  if (mistaken.size === 0) return wanted;
-  const rest = { ...scopeOf(asked), names: asked.names!.filter((name) => !mistaken.has(name)) };
-  if (rest.names.length === 0) throw [...mistaken.values()][0]!;
-  const again = await resolveSelection(
-    remote,
-    lock ? { lock, selection: lock.selection, addition: rest } : { lock, selection: rest },
-  );
-  return { ...again, failures: new Map([...again.failures, ...mistaken]) };
-}
-
-/** The locked versions, less those that the catalog says are denied. If it cannot be asked, none is. */
-export async function resolveLock(remote: Remote, lock: Lock): Promise<Wanted> {
-  const wanted = { ...emptyWanted(lock.selection), skills: new Map<string, Offer>(lock.skills) };
-  try {
-    await remote.ping();
-    const listed = byName((await remote.list({})).skills);
-    await forEachAtOnce(lock.skills, async ([name, locked]) => {
-      const entry = listed.get(name);
-      const answer =
-        entry && isSameVersion(entry, locked) ? entry : await remote.manifest(name, locked).catch(asResult);
-      if (hasCode(answer, 'skill_denied')) {
-        wanted.skills.delete(name);
-        wanted.failures.set(name, answer);
-      } else if (!(answer instanceof CatalogError)) {
-        wanted.skills.set(name, { ...locked, path: locked.path ?? answer.path });
-      }
-    });
-  } catch (error) {
-    if (error instanceof Error && error.name === 'AbortError') throw error;
-    wanted.warnings.push(`Could not ask whether a locked skill is denied. ${messageOf(error)}`);
-  }
-  return wanted;
 }
