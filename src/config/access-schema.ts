@@ -13,7 +13,7 @@ const OPEN_ISSUERS = [
 ];
 const EXPIRY_RULE = 'must be a date, as 2030-01-31, or a time with its zone, as 2030-01-31T18:00:00Z or …+01:00';
 
-const isDate = (text: string) => z.iso.date().safeParse(text).success;
+const isDate = (text: string) => !text.includes('T');
 const withSeconds = (text: string) =>
   text.replace(/^(\S{10})[ T](\d\d:\d\d)(:[\d.]+)? ?/, (_, day, time, seconds) => `${day}T${time}${seconds ?? ':00'}`);
 

@@ -14,6 +14,7 @@ const HINTS: [sign: RegExp, advice: string][] = [
   [/[[{,]\s{0,80}(?:\w+: +)?[^\s'"]{0,200}\$\{/, 'put a value with ${NAME} in quotes, as it is inside [ ] or { }'],
   [/[\s[,]\*/, 'put a value that starts with * in quotes'],
   [/[\s[,]!/, 'put a value that starts with ! in quotes'],
+  [/^```/, 'remove the Markdown fence, and the one that closes it'],
 ];
 
 /** The parser often notices a fault one line late, so the line before is looked at too. */

@@ -87,7 +87,12 @@ export class Service {
     const applying = this.catalog.apply({ ...config, callers });
     this.state.access = { callers, applied: within(NEW_RULES_WAIT_MS, applying).catch(() => undefined) };
     this.state.status.error = null;
-    if (!(await applying)) return;
+    const isApplied = await applying.catch((error: unknown) => {
+      // The keys of a config that failed must not go on working.
+      if (this.state.access.callers === callers) this.state.access.callers = this.catalog.snapshot.settings.callers;
+      throw error;
+    });
+    if (!isApplied) return;
 
     if (config.logLevel !== before.logLevel) log.level = config.logLevel;
     Object.assign(this.state.status, { digest, appliedAt: new Date().toISOString(), needsRestart });

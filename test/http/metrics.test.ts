@@ -34,7 +34,7 @@ test('requests, activations, searches and cache hits are counted', async () => {
     skill_searches_total: 2,
     skill_searches_empty_total: 1,
     'skill_cache_hits_total{cache="skills"}': expect.toSatisfy((hits) => hits >= 2),
-    'skill_cache_misses_total{cache="files"}': 1,
+    'skill_cache_misses_total{cache="answers"}': 1,
   });
 });
 

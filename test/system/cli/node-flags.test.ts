@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { NODE_FLAGS } from '../../src/cli/node-flags.js';
-import { PROJECT, startProgram } from '../support/program.js';
-import { send } from '../support/service.js';
+import { NODE_FLAGS } from '../../../src/cli/node-flags.js';
+import { PROJECT, startProgram } from '../../support/program.js';
+import { send } from '../../support/service.js';
 
 test('the image gives Node the same flags', () => {
   const entrypoint = JSON.parse(/^ENTRYPOINT (.*)$/m.exec(readFileSync(`${PROJECT}Dockerfile`, 'utf8'))![1]);

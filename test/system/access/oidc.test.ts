@@ -1,7 +1,7 @@
 import { exportSPKI, UnsecuredJWT } from 'jose';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { bearer, lineOf, serveCompany, SUPPORT } from './company.js';
-import { AUDIENCE, makeSigningKey, startProvider } from './provider.js';
+import { bearer, lineOf, serveCompany, SUPPORT } from '../../access/company.js';
+import { AUDIENCE, makeSigningKey, startProvider } from '../../access/provider.js';
 
 async function serveWithProvider(oidc = {}, alg?: string) {
   const provider = await startProvider(alg);

@@ -7,13 +7,13 @@ import { connect, type AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { exportJWK, SignJWT } from 'jose';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { proxyFor } from '../../src/access/proxy.js';
-import { configFile } from '../config/support.js';
-import { skillsNamed, tempFolder } from '../support/files.js';
-import { startProgram } from '../support/program.js';
-import { send } from '../support/service.js';
-import { bearer, lineOf, serveCompany } from './company.js';
-import { makeSigningKey } from './provider.js';
+import { proxyFor } from '../../../src/access/proxy.js';
+import { configFile } from '../../config/support.js';
+import { skillsNamed, tempFolder } from '../../support/files.js';
+import { startProgram } from '../../support/program.js';
+import { send } from '../../support/service.js';
+import { bearer, lineOf, serveCompany } from '../../access/company.js';
+import { makeSigningKey } from '../../access/provider.js';
 
 const { privateKey, publicKey } = await makeSigningKey();
 // Entra ID publishes its keys with no "alg".

@@ -2,16 +2,16 @@ import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { sha256, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { send, serveFiles, startService } from '../support/service.js';
+import { sha256, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { send, serveFiles, startService } from '../../support/service.js';
 
 // The published schemas allow for fields of later releases; here an undocumented field is a fault.
 const closed = (_key, value) =>
   value?.type === 'object' && value.properties && !('additionalProperties' in value)
     ? { ...value, additionalProperties: false }
     : value;
-const document = parse(readFileSync(new URL('../../openapi.yaml', import.meta.url), 'utf8'), closed);
+const document = parse(readFileSync(new URL('../../../openapi.yaml', import.meta.url), 'utf8'), closed);
 const ajv = new Ajv2020({ strict: false, validateFormats: false });
 const validators = new Map();
 const operations = Object.entries(document.paths).flatMap(([template, item]) =>
@@ -35,6 +35,7 @@ const VARIATIONS = [
   ...['Bearer wrong', 'Bearer reader'].map((authorization) => ({ headers: { authorization } })),
   ...['text/html', 'application/json'].map((accept) => ({ headers: { accept } })),
   { headers: { 'if-none-match': '*' } },
+  { headers: { 'if-match': '"other"' } },
   { headers: { 'content-type': 'text/plain' } },
   { headers: { 'x-filler': 'x'.repeat(17_000) } },
   { body: '{' },

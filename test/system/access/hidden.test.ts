@@ -1,11 +1,11 @@
 import pLimit from 'p-limit';
 import { expect, test } from 'vitest';
-import { postToGit } from '../protocols/git-client.js';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { startService } from '../support/service.js';
-import { keyFor, lineOf, OPERATOR, SUPPORT } from './company.js';
-import { callMcp } from './mcp.js';
+import { postToGit } from '../../protocols/git-client.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { startService } from '../../support/service.js';
+import { keyFor, lineOf, OPERATOR, SUPPORT } from '../../access/company.js';
+import { callMcp } from '../../access/mcp.js';
 
 const SECRET = /takeover/i;
 const secretSkill = (name: string, body = 'Takeover steps.') => ({

@@ -3,11 +3,11 @@ import { mkdirSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { bearer, keyFor, OPERATOR } from '../access/company.js';
-import { sha256, skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { startProgram } from '../support/program.js';
-import { send } from '../support/service.js';
+import { bearer, keyFor, OPERATOR } from '../../access/company.js';
+import { sha256, skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { startProgram } from '../../support/program.js';
+import { send } from '../../support/service.js';
 
 const AGENT = bearer('agent-key');
 const accessWith = (allow: string[], ...keys: object[]) => ({

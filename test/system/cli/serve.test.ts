@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { runProgram, startProgram } from '../support/program.js';
-import { send } from '../support/service.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { runProgram, startProgram } from '../../support/program.js';
+import { send } from '../../support/service.js';
 
 test('with no arguments it serves ./skills, and says how many it serves and refused', async () => {
   const cwd = tempFolder({ 'skills/a/SKILL.md': skillText('a'), 'skills/b/SKILL.md': 'broken' });

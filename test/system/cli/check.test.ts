@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { configFile } from '../config/support.js';
-import { sha256, skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { makeRepository, serveRepository } from '../support/git.js';
-import { runProgram } from '../support/program.js';
+import { configFile } from '../../config/support.js';
+import { sha256, skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { makeRepository, serveRepository } from '../../support/git.js';
+import { runProgram } from '../../support/program.js';
 
 async function check(config: object | string, env = {}, ...flags: string[]) {
   const file = configFile(typeof config === 'string' ? config : JSON.stringify(config));
