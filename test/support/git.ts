@@ -45,7 +45,7 @@ export async function serveRepository({ folder, name }: { folder: string; name: 
     /** The `Authorization` that it asks for. */
     authorization: credential && `Basic ${btoa(credential)}`,
     /** Answers a request in git's place, if it gives true. */
-    intercept: (_request: IncomingMessage, _response: ServerResponse): unknown => false,
+    intercept: (() => false) as (request: IncomingMessage, response: ServerResponse) => unknown,
   };
   const server = createServer(async (request, response) => {
     const { pathname, search } = new URL(request.url!, 'http://localhost');

@@ -105,6 +105,19 @@ test.each([
   expect((await (await start()).get(TEMPLATE)).text).toBe('Template');
 });
 
+test('the token does not follow a download that is redirected to another host', async () => {
+  const { remote, elsewhere, lfs, push, start } = await lfsHost();
+  const { intercept } = remote;
+  lfs.storage = remote;
+  remote.intercept = (request, response) =>
+    request.url.startsWith('/objects/') && request.headers.authorization
+      ? response.writeHead(307, { location: new URL(request.url, elsewhere.url).href }).end()
+      : intercept(request, response);
+  push({ 'a/template.bin': Buffer.from('Template') });
+  expect((await (await start()).get(TEMPLATE)).text).toBe('Template');
+  expect(elsewhere.requests.map(({ authorization }) => authorization)).toEqual([undefined]);
+});
+
 test('a download that fails for now leaves the source stale', async () => {
   const { lfs, push, start } = await lfsHost();
   const first = push({ 'a/template.bin': Buffer.from('One') });

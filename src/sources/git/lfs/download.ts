@@ -74,8 +74,8 @@ export async function download(
     const isFinal =
       HOST_HAS_NO_LFS.test(output) || pointers.every((pointer) => lacking.has(pointer.oid) || isHere(pointer));
     if (!isGitsVerdict(error) || !isFinal) {
-      // The address of a download may be signed.
-      (error as Error).message = messageOf(error).replace(/(https?:\/\/[^\s?]*)\?\S*/g, '$1');
+      // The address of a download may be signed, or hold a password.
+      (error as Error).message = messageOf(error).replace(/(https?:\/\/)(?:[^\s/]*@)?([^\s?]*)\S*/g, '$1$2');
       throw error;
     }
   } finally {

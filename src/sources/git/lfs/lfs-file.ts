@@ -70,8 +70,10 @@ export class LfsFile implements TreeFile {
       if (held) yield held;
       hash.update((held = chunk));
     }
-    if (held && hash.digest('hex') === this.pointer.oid) return yield held;
-    await rm(path, { force: true });
-    throw new ChangedError('The git cache holds a damaged LFS file.');
+    if (!held || hash.digest('hex') !== this.pointer.oid) {
+      await rm(path, { force: true });
+      throw new ChangedError('The git cache holds a damaged LFS file.');
+    }
+    yield held;
   }
 }

@@ -18,7 +18,7 @@ export interface LfsFiles {
   /** Changes with `withheld`. Empty while nothing is. */
   readonly stamp: string;
   pathOf(pointer: Pointer): string;
-  has(pointer: Pointer): boolean;
+  has: (pointer: Pointer) => boolean;
   /** Gives the cause, if it cannot be had. */
   download(pointer: Pointer): Promise<string>;
 }

@@ -6,8 +6,9 @@ const [PATIENCE_MS, SLOW_PATIENCE_MS] = [2000, 10_000];
 /** A fetch keeps a core busy as it begins, and then mostly waits for its remote. */
 const BUSY_MS = 150;
 
-/** How many fetches run or wait, by host. */
-const loadOfHosts = new Map<string, number>();
+// Fair queueing: fetches run in the order of their rounds, and each host has one fetch in a round.
+let currentRound = 0;
+const lastRoundOfHosts = new Map<string, number>();
 
 /** `signal` stops the work, and `onLife` is to be called whenever the remote is heard from. */
 export type RemoteWork<Result> = (signal: AbortSignal, onLife: () => void) => Promise<Result>;
@@ -25,21 +26,19 @@ export class FetchQueue {
     private readonly isAwaited: () => boolean,
   ) {}
 
-  async add<Result>(work: RemoteWork<Result>): Promise<Result> {
-    const load = loadOfHosts.get(this.host) ?? 0;
-    loadOfHosts.set(this.host, load + 1);
-    try {
-      // A host's first fetch goes before another's fortieth, so that hosts take turns.
-      return await this.#run(work, (this.isAwaited() ? URGENT : 0) - load);
-    } finally {
-      loadOfHosts.set(this.host, loadOfHosts.get(this.host)! - 1);
-    }
+  add<Result>(work: RemoteWork<Result>): Promise<Result> {
+    if (this.isAwaited()) return this.#run(work, undefined);
+    const round = Math.max(currentRound, lastRoundOfHosts.get(this.host) ?? 0) + 1;
+    lastRoundOfHosts.set(this.host, round);
+    return this.#run(work, round);
   }
 
-  async #run<Result>(work: RemoteWork<Result>, priority: number): Promise<Result> {
-    const [turn, wasSlow] = [{ signal: this.signal, priority }, this.#isSlow];
+  /** What somebody waits for has no `round`, and goes first. */
+  async #run<Result>(work: RemoteWork<Result>, round: number | undefined): Promise<Result> {
+    const [signal, wasSlow] = [this.signal, this.#isSlow];
     const queue = wasSlow ? SLOW_FETCHES : FETCHES;
-    const endTurn = await takeTurn(queue, turn);
+    const endTurn = await takeTurn(queue, { signal, priority: round ? -round : URGENT });
+    currentRound = Math.max(currentRound, round ?? 0);
     const gaveWay = new AbortController();
     let silence: NodeJS.Timeout | undefined;
     const begin = () => {
@@ -48,7 +47,7 @@ export class FetchQueue {
     };
     try {
       this.#isSlow = false;
-      return await workInTurn(turn, begin, BUSY_MS);
+      return await workInTurn({ signal, priority: round ? 0 : URGENT }, begin, BUSY_MS);
     } catch (error) {
       this.#isSlow = gaveWay.signal.aborted || (error instanceof GitFailure && error.kind === 'timed-out');
       if (!gaveWay.signal.aborted) throw error;
@@ -57,6 +56,6 @@ export class FetchQueue {
       endTurn();
     }
     if (wasSlow) throw new GitFailure('fetch', 'timed out: no answer while others waited', 'timed-out');
-    return this.#run(work, priority);
+    return this.#run(work, round);
   }
 }

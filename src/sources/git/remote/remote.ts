@@ -22,7 +22,7 @@ export interface SignIn {
   /** The values of `Authorization` that the host may want, the likeliest first. Empty with no token. */
   authorizations: string[];
   /** Takes the token, and the address of a repository on this host, out of git's messages. */
-  redact(text: string): string;
+  redact: (text: string) => string;
 }
 
 function splitAddress(address: string): { url: string; user?: string; credential?: string } {

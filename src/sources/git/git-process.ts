@@ -1,1 +1,0 @@
-export * from '../../git/process.js';
