@@ -12,7 +12,8 @@ import { readOrEmpty, removeOld, replaceFile } from './cache-folder.js';
 
 const INCOMING = 'refs/incoming';
 const SERVED = 'refs/fetched';
-const SERVED_NAME = /^(\d+)-([0-9a-f]{40})$/;
+/** Stored caches also have names that end in something other than the id. */
+const SERVED_NAME = /^(\d+)-(?:([0-9a-f]{40})|\w+)$/;
 const OBJECT_ID = /^(?!0{40})[0-9a-f]{40}$/;
 /** The head, and one more for a git that is listing the refs at this moment. */
 const REFS_KEPT = 2;
@@ -28,21 +29,26 @@ export interface Head {
 
 const namesIn = (clone: string, folder: string) => readdir(join(clone, folder)).catch(() => []);
 
-/** Newest first. */
-function headsOf(names: string[]): Head[] {
-  const heads = names.flatMap((name) => {
-    const [, number, id] = SERVED_NAME.exec(name) ?? [];
-    return id ? { id, ref: `${SERVED}/${name}`, number: Number(number) } : [];
+/** Newest first, from the refs' names and what they hold. */
+function headsOf(refs: string[][]): Head[] {
+  const heads = refs.flatMap(([name = '', held = '']) => {
+    const [, number, id = held] = SERVED_NAME.exec(name) ?? [];
+    return number && OBJECT_ID.test(id) ? { id, ref: `${SERVED}/${name}`, number: Number(number) } : [];
   });
   return heads.sort((a, b) => b.number - a.number);
 }
 
+async function looseHeads(clone: string): Promise<Head[]> {
+  const read = async (name: string) => [name, (await readOrEmpty(join(clone, SERVED, name))).trim()];
+  return headsOf(await Promise.all((await namesIn(clone, SERVED)).map(read)));
+}
+
 export async function headOf(git: Git): Promise<Head | undefined> {
-  const [head] = headsOf(await namesIn(git.directory, SERVED));
+  const [head] = await looseHeads(git.directory);
   if (head || !existsSync(join(git.directory, 'packed-refs'))) return head;
   // Somebody has run `git gc` in the cache.
-  const names = await git.run(['for-each-ref', '--format=%(refname:lstrip=2)', SERVED]).catch(() => '');
-  return headsOf(names.split('\n'))[0];
+  const lines = await git.run(['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', SERVED]).catch(() => '');
+  return headsOf(lines.split('\n').map((line) => line.split(' ')))[0];
 }
 
 /** When the head was last found to be the remote's. */
@@ -80,8 +86,6 @@ export async function mendRefs(clone: string): Promise<void> {
 
 /** Removes all refs but the newest heads, and those that another server's fetch may have yet to read. */
 export async function removeOldRefs(clone: string): Promise<void> {
-  const heads = headsOf(await namesIn(clone, SERVED));
-  for (const { ref } of heads.slice(REFS_KEPT)) await rm(join(clone, ref), { force: true });
-  for (const folder of [SERVED, INCOMING])
-    await removeOld(join(clone, folder), (name) => (SERVED_NAME.test(name) ? undefined : ABANDONED_MS));
+  for (const { ref } of (await looseHeads(clone)).slice(REFS_KEPT)) await rm(join(clone, ref), { force: true });
+  await removeOld(join(clone, INCOMING), () => ABANDONED_MS);
 }

@@ -40,9 +40,11 @@ async function runLfsFetch(git: Git, fetcher: Fetcher, onText: (text: string) =>
   settings.push(['lfs.url', endpoint]);
   // The host's answer says where each object lies, which may be anywhere, and mostly brings a credential for it.
   // Hosts refuse a request that has ours as well, so it goes to the rest of this host only if that asks for one.
-  await run(`${endpoint}/objects/batch`).catch((error: unknown) => {
+  await run(`${endpoint}/objects/batch`).catch(async (error: unknown) => {
     if (!(error instanceof SignInError)) throw error;
-    return run(`${new URL(address).origin}/`);
+    // Git-lfs has noted the refusal in the config, and would now want a password for wherever it is redirected.
+    await ensureLayout(git.directory);
+    await run(`${new URL(address).origin}/`);
   });
 }
 
