@@ -1,7 +1,7 @@
 import { domainToASCII } from 'node:url';
 
 // JSON may escape a URL's slashes.
-const IN_URL = /(?<scheme>[a-zA-Z]{0,12}):(?:\\?\/){2}(?<authority>[^\s/\\?#"'`|,;]{1,500})/;
+const IN_URL = /(?<scheme>[a-zA-Z]{0,12}):(?:\\?\/){2}(?<authority>(?:[^\s/\\?#"`]{0,200}@)?[^\s/\\?#"'`|,;]{1,500})/;
 /** With no scheme, only an ending that files and code seldom have tells a host from `setup.py` or `logger.info`. */
 const BARE_NAME = /(?:[a-z\d-]{1,63}\.){1,8}(?:com|net|org|io|ai|dev|co|cn|ru|xyz|gov|edu|onion)/;
 /** Any ending will do after `www.` or `git@`, or where a command that takes a host has it as its argument. */
@@ -39,8 +39,10 @@ function hostOfUrl(scheme: string, authority: string): string | undefined {
 export function* hostsIn(text: string): Generator<{ host: string; index: number }> {
   for (const { 0: mention, groups, index } of text.matchAll(MENTION)) {
     const { scheme, authority } = groups!;
-    const written = authority === undefined ? mention : hostOfUrl(scheme!, authority);
-    const host = written && domainToASCII(written);
-    if (host && !THIS_MACHINE.test(host)) yield { host, index };
+    // To Markdown a URL ends at a bracket, and to a program what stands before an "@" is a user's name. Both count.
+    const readings = authority === undefined ? [] : [authority.split(/[)\]>',|](?=.*@)/, 1)[0]!, authority];
+    const written = authority === undefined ? [mention] : readings.map((each) => hostOfUrl(scheme!, each));
+    for (const host of new Set(written.map((name) => name && domainToASCII(name))))
+      if (host && !THIS_MACHINE.test(host)) yield { host, index };
   }
 }

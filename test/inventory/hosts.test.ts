@@ -9,6 +9,8 @@ test.each([
   ['**https://example.com**', ['example.com']],
   ['https://github.com@evil.test:8443/x', ['evil.test']],
   ['"https:\\/\\/api.example.test\\/v1"', ['api.example.test']],
+  ['https://github.com;x@evil.test/', ['evil.test']],
+  ['[a](https://evil.test)@github.com', ['evil.test', 'github.com']],
   ['https://gіthub.com', ['xn--gthub-n2e.com']],
   ['访问https://example.com获取，或 http://例子.中国/', ['example.com', 'xn--fsqu00a.xn--fiqs8s']],
   ['https://${region}.api.example.test/ https://${config.host}/', ['api.example.test']],

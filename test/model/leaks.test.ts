@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { addressOf, owed, permitted, revisionOf } from './oracle.js';
+import { addressOf, isOwedPin, owed, permitted, revisionOf } from './oracle.js';
 import { markersIn, randomOf, type Random } from './random.js';
 import { INNER_NAME, NAMES } from './repository.js';
 import { spellingsOf, SURFACES, Visitor } from './surfaces.js';
@@ -45,6 +45,17 @@ async function faultsFor(caller: string, world: World, random: Random, silent: S
   const [search] = await Promise.all([
     visitor.send('/search', { q: hiddenWords }),
     visitor.listings(),
+    ...random
+      .some(
+        versions.filter((skill) => isOwedPin(caller, skill, policy)),
+        PINS_IN_A_STEP,
+      )
+      .map(async (skill) => {
+        const { request, status } = await visitor.send(
+          `/skills/${addressOf(skill)}?source=${skill.source}&revision=${revisionOf(skill)}`,
+        );
+        if (status !== 200) faults.push(`has lost a pin: ${request}is ${status}`);
+      }),
     ...random.some(names, NAMES_IN_A_STEP).map((name) => visitor.skill(name, random.pick(['a', 'b']))),
     ...histories.flatMap(({ current }) => current).map((skill) => visitor.skill(addressOf(skill), skill.source)),
     ...pinned.flatMap((skill) => {

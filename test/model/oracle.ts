@@ -34,6 +34,10 @@ function matches(pattern: string, skill: Placement) {
   );
 }
 
+/** What a pattern with a plain name covers depends on which skill keeps that name. */
+const coversByPlugin = (pattern: string, skill: Placement) =>
+  matches(pattern, skill) && /[*:]/.test(pattern.split('/')[1]);
+
 function isDenied(skill: Placement, { deny }: Policy) {
   return deny.some(
     ({ name, source = skill.source, revision = revisionOf(skill) }) =>
@@ -71,10 +75,21 @@ export function owed(caller: string, { current, hasBrokenManifest }: History, po
   return current.filter(
     (skill) =>
       !skill.isBroken &&
-      // A pattern with a plain name, like a skill with no plugin, depends on who keeps that name.
-      policy.allow[caller].some((pattern) => matches(pattern, skill) && /[*:]/.test(pattern.split('/')[1])) &&
+      policy.allow[caller].some((pattern) => coversByPlugin(pattern, skill)) &&
       rivalsOf(skill).every(({ plugin }) => skill.plugin && plugin !== skill.plugin) &&
       !policy.deny.some(({ name }) => ownNameIn(name) === skill.name || skill.name === INNER_NAME) &&
       !policy.hold.some(({ name, source }) => source === skill.source && [skill.name, addressOf(skill)].includes(name)),
+  );
+}
+
+/** Whether a pin that the caller could have taken must still resolve, under the name that the skill had then. */
+export function isOwedPin(caller: string, skill: Placement, policy: Policy): boolean {
+  const isPlain = !skill.isBroken && !skill.inner && !skill.hadBrokenManifest;
+  const isKept = policy.keepDeletedDays > 0 && policy.deny.length === 0;
+  return (
+    isPlain &&
+    isKept &&
+    skill.plugin !== undefined &&
+    policy.allow[caller].some((pattern) => coversByPlugin(pattern, skill))
   );
 }

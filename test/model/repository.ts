@@ -24,6 +24,7 @@ export interface Placement {
   name: string;
   body: string;
   isBroken: boolean;
+  hadBrokenManifest: boolean;
   /** By the path under which the skill lists it. */
   files: Record<string, string>;
   inner?: Placement;
@@ -184,6 +185,7 @@ export class Repository {
       name: skill.name,
       body: skill.body,
       isBroken: skill.isBroken === true,
+      hadBrokenManifest: this.brokenManifests.size > 0,
       files: { ...filesOf(skill), ...under('_shared', this.#sharedFiles([plugin, ''])) },
       inner: skill.inner && placed(skill.inner, plugin),
     });

@@ -1,7 +1,7 @@
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder, type Files } from '../support/files.js';
-import { runProgram } from '../support/program.js';
+import { skillsNamed, skillText, tempFolder, type Files } from '../../support/files.js';
+import { runProgram } from '../../support/program.js';
 
 function reviewOf(after: Files, ...args: string[]) {
   const cwd = tempFolder(Object.fromEntries(Object.entries(after).map(([path, text]) => [`skills/${path}`, text])));

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { tempFolder } from '../support/files.js';
-import { PROJECT } from '../support/program.js';
+import { tempFolder } from '../../support/files.js';
+import { PROJECT } from '../../support/program.js';
 
 const SKILL = `${PROJECT}skills/database-migration`;
 const TIMEOUT = "SET lock_timeout = '5s';\n";

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempFolder } from '../support/files.js';
-import { runProgram } from '../support/program.js';
-import { queriesFile, soundSkill } from './support.js';
+import { tempFolder } from '../../support/files.js';
+import { runProgram } from '../../support/program.js';
+import { queriesFile, soundSkill } from '../../authoring/support.js';
 
 const repository = () =>
   tempFolder({
