@@ -16,5 +16,3 @@ export function revisionOf(files: readonly { path: string; digest: string }[]): 
   const lines = files.toSorted((a, b) => byteOrder(a.path, b.path)).map(({ digest, path }) => `${digest}  ${path}\n`);
   return createHash('sha256').update(lines.join('')).digest('hex');
 }
-
-export { revisionOf as revisionOfFiles };

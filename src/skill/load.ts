@@ -25,10 +25,7 @@ export interface LoadedSkill extends Body {
   diagnostics: Diagnostic[];
   /** Set if placeholders were left out: the variant that keeps them, whose revision stored pins and denials may name. */
   withPlaceholders?: ServedSkill;
-  outline?: undefined;
 }
-
-export type Memo = Pick<LoadedSkill, 'revision' | 'diagnostics' | 'outline'>;
 
 /** Why a skill that discovery accepted cannot be served after all. */
 export interface Refused {
@@ -113,10 +110,6 @@ function keepingPlaceholders(found: ServedSkill): ServedSkill {
   return { ...found, id: nextSkillId(), key: `${found.key}+placeholders`, keepsPlaceholders: true };
 }
 
-export function reloadSkill(found: ServedSkill, _memo: Memo, digests: Digests): ReturnType<typeof loadSkill> {
-  return loadSkill(found, digests);
-}
-
 /** The skill without the files in these folders of it, whatever link leads to them, and with the revision of the rest. */
 export function withoutFolders(skill: LoadedSkill, folders: readonly string[]): LoadedSkill {
   const isGone = (path?: string) =>
@@ -124,12 +117,6 @@ export function withoutFolders(skill: LoadedSkill, folders: readonly string[]): 
   const kept = [...skill.files.values()].filter(({ path, target }) => !isGone(path) && !isGone(target));
   const diagnostics = skill.diagnostics.filter(({ file }) => !isGone(file));
   return { ...skill, files: byPath(kept), revision: revisionOf(kept), diagnostics };
-}
-
-/** How many of its files a loaded skill holds in memory by itself, and not together with other skills. */
-export function ownFileCount({ found, files }: LoadedSkill): number {
-  const shared = found.sharing?.sets.reduce((sum, set) => sum + set.files.length, 0) ?? 0;
-  return Math.max(1, files.size - shared);
 }
 
 function provingStamp(

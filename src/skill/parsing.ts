@@ -1,5 +1,5 @@
 import PQueue from 'p-queue';
-import { paced } from '../runtime/pace.js';
+import { pace } from '../runtime/pace.js';
 import { JobThread } from '../runtime/worker.js';
 import { KIB } from './limits.js';
 import { PARSERS, type Parsers } from './discovery/parsers.js';
@@ -24,7 +24,7 @@ const thread = new JobThread<Parsers>(new URL('./discovery/parser-thread.js', im
 
 /** Parses the files of one scan without holding up requests: a light one between them, a heavy one in a thread. */
 export class Parser {
-  /** A scan has one job at a time in the thread's queue, so that none waits for all of another's. */
+  /** One file at a time: light ones would all pass `pace` together, and heavy ones keep other scans from the thread. */
   readonly #queue = new PQueue({ concurrency: 1 });
 
   /** Once `signal` aborts, the files that still wait are not parsed. */
@@ -35,10 +35,11 @@ export class Parser {
     ...input: Parameters<Parsers[Kind]>
   ): Promise<ReturnType<Parsers[Kind]>> {
     const parse = PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>;
-    if (IS_LIGHT[kind](input[0])) return paced(() => parse(...input));
-    return this.#queue.add(() => {
+    return this.#queue.add(async () => {
       this.signal?.throwIfAborted();
-      return thread.run(kind, ...input);
+      if (!IS_LIGHT[kind](input[0])) return thread.run(kind, ...input);
+      await pace();
+      return parse(...input);
     });
   }
 }

@@ -19,7 +19,7 @@ export function unusablePolicy(why: string): Policy {
   return { isExplicitOnly: false, findings: [warning('manifest-invalid', message, { file: POLICY_FILE })] };
 }
 
-/** Reads the mark by which Codex keeps a skill from models, from a file that mentions it. A slip does not lift it. */
+/** Reads the mark by which Codex keeps a skill from models, from a file that mentions it. A typo does not lift it. */
 export function parsePolicy(bytes: Uint8Array): Policy {
   const text = decodeText(bytes)?.replaceAll('\r\n', '\n');
   if (text === undefined) return unusablePolicy(`It ${NOT_UTF8}.`);

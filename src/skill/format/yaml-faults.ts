@@ -103,8 +103,8 @@ function linesUnder(lines: string[], line: number, indent: number, value: string
 }
 
 /**
- * Finds the first slip in YAML that the parser refused. A parser stops where it cannot go on, which may be
- * lines away from the slip, and speaks of its grammar. This knows only the YAML that people write by hand.
+ * Finds the first mistake in YAML that the parser refused. A parser stops where it cannot go on, which may be
+ * lines away from the mistake, and speaks of its grammar. This knows only the YAML that people write by hand.
  */
 export function findFault(text: string): Fault | undefined {
   const lines = text.split('\n');

@@ -4,8 +4,8 @@ const MORE_THAN_TEXT = /: | #|[: ]$|^(true|false|null)$/i;
 type Fields = Record<string, unknown>;
 
 /**
- * Most frontmatter is only `key: text` lines, some under `metadata:`, and the full parser would take a third of a
- * scan's time over them. Undefined for anything else. `lines` has the index of each top-level key's line.
+ * Most frontmatter is only `key: text` lines, some under `metadata:`, and with the full parser a start takes a
+ * fifth longer. Undefined for anything else. `lines` has the index of each top-level key's line.
  */
 export function readPlainYaml(text: string): { fields: Fields; lines: Map<string, number> } | undefined {
   const fields: Fields = {};

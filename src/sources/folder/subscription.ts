@@ -1,5 +1,6 @@
 import parcel, { type AsyncSubscription, type SubscribeCallback } from '@parcel/watcher';
 import { fileURLToPath } from 'node:url';
+import PQueue from 'p-queue';
 import { messageOf } from '../../contract/errors.js';
 
 const OPTIONS: parcel.Options = {
@@ -22,7 +23,7 @@ export interface Subscriber {
 const rootsBySubscriber = new Map<Subscriber, string>();
 /** Subscribers to one folder share a watch, since the library would not walk it again while any other lasted. */
 const watchesByRoot = new Map<string, AsyncSubscription>();
-let lastStep: Promise<unknown> = Promise.resolve();
+const steps = new PQueue({ concurrency: 1 });
 
 function tell(root: string, act: (subscriber: Subscriber) => void): void {
   for (const [subscriber, watched] of rootsBySubscriber) if (watched === root) act(subscriber);
@@ -78,7 +79,5 @@ async function replace(subscriber: Subscriber, root: string | undefined): Promis
 
 /** Ends the subscriber's watch, and begins a new one unless `root` is undefined. It never rejects. */
 export function resubscribe(subscriber: Subscriber, root: string | undefined): Promise<void> {
-  const step = lastStep.then(() => replace(subscriber, root));
-  lastStep = step;
-  return step;
+  return steps.add(() => replace(subscriber, root));
 }
