@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { tempFolder } from '../support/files.js';
 import { makeRepository } from '../support/git.js';
 import { startService } from '../support/service.js';
@@ -26,7 +26,8 @@ async function observe(source, lenientNames) {
   return { service, catalog, skills, report, codes: [...new Set(diagnostics.map(({ code }) => code))].sort() };
 }
 
-describe.each(Object.entries(sourceMakers))('in a %s source', (_kind, makeSource) => {
+export function testFormatCases(kind: keyof typeof sourceMakers) {
+  const makeSource = sourceMakers[kind];
   test.each(cases)('$id', async (sample) => {
     const {
       served,
@@ -57,4 +58,4 @@ describe.each(Object.entries(sourceMakers))('in a %s source', (_kind, makeSource
       });
     }
   });
-});
+}

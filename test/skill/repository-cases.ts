@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { validateCatalog } from '../../src/authoring/validate.js';
 import { callTool } from '../access/mcp.js';
 import { tempFolder } from '../support/files.js';
@@ -38,7 +38,8 @@ async function answerTo(item, service) {
   return '';
 }
 
-describe.each(Object.entries(sourceMakers))('in a %s source', (_kind, makeSource) => {
+export function testRepositoryCases(kind: keyof typeof sourceMakers) {
+  const makeSource = sourceMakers[kind];
   test.each(cases)('$id', async ({ files, source, settings, expect: items }) => {
     const service = await startService({ sources: [{ id: 'cases', ...makeSource(files), ...source }], ...settings });
     for (const item of items) {
@@ -47,4 +48,4 @@ describe.each(Object.entries(sourceMakers))('in a %s source', (_kind, makeSource
       if (item.lacks) expect(text).not.toContain(item.lacks);
     }
   });
-});
+}
