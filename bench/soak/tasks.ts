@@ -71,8 +71,10 @@ export function agentTasks(url: string, key: string): Task[] {
 
   async function askFor(name: string): Promise<void> {
     const response = await fetch(`${url}/skills/${name}`, { headers });
-    await response.arrayBuffer();
-    if (![404, 410].includes(response.status)) throw new Error(`${name} answered ${response.status}`);
+    // Until a source that a config adds has loaded, no name is known to be missing.
+    const isUnknown = (await response.text()).includes('still loading');
+    if (!(isUnknown ? [503] : [404, 410]).includes(response.status))
+      throw new Error(`${name} answered ${response.status}`);
   }
 
   return [
