@@ -5,6 +5,10 @@ import { urlsOf } from '../../pages/visit.js';
 import { READ, type App } from '../context.js';
 import { pages, sendUncached, visitOf } from './pages-visit.js';
 
+// Chromium keeps even a no-store page in memory for Back. Browsers take this header over HTTPS and from loopback;
+// elsewhere the pages' script does the same.
+const FORGET_PAGES = { 'clear-site-data': '"cache"' };
+
 function goBack(request: FastifyRequest, reply: FastifyReply): FastifyReply {
   const visit = visitOf(request);
   return reply.header('cache-control', 'no-store').redirect(urlsOf(visit).base + visit.here);
@@ -14,6 +18,7 @@ function goBack(request: FastifyRequest, reply: FastifyReply): FastifyReply {
 export function signIn(request: FastifyRequest, reply: FastifyReply, query: CatalogQuery): boolean {
   const { caller, snapshot } = request;
   if (query['sign-in'] === undefined) return false;
+  if (query['instead-of'] !== undefined) reply.headers(FORGET_PAGES);
   if (snapshot.settings.access && (caller.credential === 'none' || caller.id === query['instead-of']))
     throw new CatalogError('unauthorized', 'Signing in needs a key.');
   const hasWayBack = query['sign-in'].startsWith('/ui');
@@ -35,6 +40,7 @@ export function signOutRoutes(app: App): void {
       // A browser that holds a key for other addresses answers this challenge with it, and can then be refused.
       if (visit.caller.credential === 'none') throw new CatalogError('unauthorized', 'Nobody is signed in.');
       reply.code(401).headers({
+        ...FORGET_PAGES,
         'www-authenticate': 'Bearer realm="skill-catalog"',
         refresh: `0; url=${urlsOf(visit).signedOut(visit.here)}`,
       });
