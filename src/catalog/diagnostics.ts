@@ -63,7 +63,8 @@ function* diagnosticsOfSource(
     if (version && entry.ownName !== undefined) yield renamed(entry);
 
     if (!index.isNamed(skill)) {
-      yield clash(skill, index.owners.get(skill.name)!, view);
+      const winner = index.owners.get(skill.name);
+      if (winner) yield clash(skill, winner, view);
     } else if (!index.settings.unlisted) {
       const winner = whole.find(entry.name)?.skill;
       if (winner && winner.source !== index.id) yield clash(skill, winner, view);

@@ -58,6 +58,7 @@ export class SourceIndex implements Names {
   copies!: Names['copies'];
   aliases!: Names['aliases'];
   clashes!: Names['clashes'];
+  unnamed!: Names['unnamed'];
   /** The listed names that are denied, as a whole or by their current revision. */
   readonly denied = new Set<string>();
   /** The owners that are neither refused nor denied, sorted by name. */
@@ -128,6 +129,7 @@ export class SourceIndex implements Names {
   *entries(): Generator<Entry> {
     for (const entry of this.owners.values()) if (!this.clashes.has(entry.ownName ?? entry.name)) yield entry;
     for (const rivals of this.clashes.values()) yield* rivals;
+    yield* this.unnamed;
   }
 
   /** The skill that the source has in this folder now. */

@@ -18,6 +18,8 @@ export interface Names {
   readonly aliases: Map<string, Entry>;
   /** By a name that several skills were given, all of them: the winner first, and those that no name leads to as well. */
   readonly clashes: Map<string, Entry[]>;
+  /** The skills that are refused, and whose folder gives no valid name. */
+  readonly unnamed: Entry[];
 }
 
 /** The lowest wins. A skill that only a hold keeps takes no name from a living one, if it can have another. */
@@ -88,10 +90,10 @@ function addAliases(names: Names, entry: Entry): void {
 
 /** `entries` go by the names that their authors gave them. */
 export async function nameSkills(entries: readonly Entry[], cache: VersionCache): Promise<Names> {
-  const names: Names = { owners: new Map(), copies: new Map(), aliases: new Map(), clashes: new Map() };
+  const names: Names = { owners: new Map(), copies: new Map(), aliases: new Map(), clashes: new Map(), unnamed: [] };
   const { owners, copies, clashes } = names;
   await forEachPaced(entries, (entry) => {
-    if (!entry.version && !isName(entry.name)) return;
+    if (!entry.version && !isName(entry.name)) return void names.unnamed.push(entry);
     const first = owners.get(entry.name);
     if (!first) owners.set(entry.name, entry);
     else if (!clashes.get(entry.name)?.push(entry)) clashes.set(entry.name, [first, entry]);
