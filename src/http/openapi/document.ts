@@ -2,7 +2,7 @@ import swagger from '@fastify/swagger';
 import Fastify, { type FastifyInstance, type FastifySchema, type RouteOptions } from 'fastify';
 import { z } from 'zod';
 import { packageInfo } from '../../contract/package-info.js';
-import { PRECONDITION_FAILED, type Described } from './responses.js';
+import type { Described } from './responses.js';
 
 const TAGS = [
   { name: 'Skills', description: 'The three levels: discover, activate, read.' },
@@ -111,7 +111,9 @@ export async function describeRoutes(
     if (!schema?.operationId) continue;
     const own = schema.response as Record<string, Described>;
     // Whatever has an ETag honours If-Match as well as If-None-Match.
-    const described = Object.entries(304 in own ? { ...own, 412: PRECONDITION_FAILED } : own);
+    const described = Object.entries(
+      304 in own ? { ...own, 412: { ...own[400], description: '`precondition_failed`' } } : own,
+    );
     responses.set(
       schema.operationId,
       Object.fromEntries(described.map(([status, response]) => [status, converter.response(response)])),

@@ -49,5 +49,3 @@ export function openProblems(...own: ErrorCode[]): Record<number, Described> {
 export function problems(...own: ErrorCode[]): Record<number, Described> {
   return openProblems(...ON_GUARDED_ROUTES, ...own);
 }
-
-export const PRECONDITION_FAILED = openProblems('precondition_failed')[412]!;
