@@ -8,7 +8,7 @@ import type { CatalogError } from '../contract/errors.js';
 import { Copies } from './copies.js';
 import { pathLostInFlatLayout } from './flat-paths.js';
 import { jobOf, type Job, type PullRequest } from './job.js';
-import { isSameLock, LockDraft, readLock, type Lock } from './lock.js';
+import { isSameLock, isSameVersion, LockDraft, readLock, type Lock } from './lock.js';
 import { Planner, type Plan, type Step } from './plan.js';
 import { WORK_FOLDER, type History } from './records.js';
 import { asResult, forEachAtOnce, Remote } from './remote.js';
@@ -65,16 +65,20 @@ class Pull {
     if (!isReadOnly && existsSync(this.#workFolder)) await this.#alone(async () => (await this.#draft()).discard());
     await this.#readHistory();
     await this.#resolve();
-    const plan = await this.#planner().plan();
-    if (job.keyRefusal && plan.steps.length > 0) throw job.keyRefusal;
-    if (isReadOnly)
+    if (isReadOnly) {
+      const plan = await this.#planner().plan();
+      if (job.keyRefusal && plan.steps.length > 0) throw job.keyRefusal;
       return { ...this.#outcome(plan), isUnfinished: request.check === true && existsSync(this.#workFolder) };
+    }
 
     // With nothing to do, nothing is written, so that this also works on a read-only disk.
-    const isSettled = plan.steps.length === 0 && plan.failures.size === this.#wanted.failures.size;
-    if (isSettled && !this.#nextLock(plan) && existsSync(job.dir) && !existsSync(this.#workFolder)) {
-      await this.#record(plan);
-      return this.#outcome(plan);
+    const isAsLocked = [...this.#wanted.skills].every(([name, offer]) =>
+      isSameVersion(job.lock?.skills.get(name), offer),
+    );
+    if (isAsLocked && existsSync(job.dir) && !existsSync(this.#workFolder)) {
+      const plan = await this.#planner().plan();
+      if (plan.steps.length === 0 && plan.failures.size === this.#wanted.failures.size && !this.#nextLock(plan))
+        return this.#record(plan).then(() => this.#outcome(plan));
     }
     return this.#alone(async (workspace) =>
       isSameLock(job.lock, await readLock(request.lockFile)) ? this.#change(workspace) : undefined,
