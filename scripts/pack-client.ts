@@ -16,7 +16,7 @@ The client of a skill-catalog service, and the agent tools over it, without the 
 import { createClient } from 'skill-catalog-client';
 
 const client = createClient({ baseUrl: 'http://127.0.0.1:8080' });
-console.log(await client.menu({ query: 'check my release' }));
+console.log(await client.menu({ budget: 16000 }));
 \`\`\`
 
 It is \`skill-catalog/client\` under another name. \`docs/backends.md\` in skill-catalog's repository is its manual.
