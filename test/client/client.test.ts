@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { CatalogError, createClient } from '../../src/client/index.js';
 import { serveCompany } from '../access/company.js';
 import { sha256, skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { serveFiles } from '../support/service.js';
+import { serveFiles, startService } from '../support/service.js';
 import { serveKind } from '../support/sources.js';
 import { proxyTo } from './proxy.js';
 
@@ -39,6 +39,16 @@ describe('the client', () => {
     const client = createClient({ baseUrl: service.url });
     expect((await client.discover()).map(({ name }) => name)).toEqual(names);
     expect((await client.menu()).match(/<skill>/g)).toHaveLength(names.length);
+  });
+
+  it('tells a search which sources are missing', async () => {
+    const sources = [
+      { id: 'team', dir: tempFolder(skillsNamed('one')) },
+      { id: 'late', dir: `${tempFolder()}/missing`, optional: true },
+    ];
+    const [client, told] = [createClient({ baseUrl: (await startService({ sources })).url }), []];
+    await client.search('work', { onMissingSources: (ids) => told.push(ids) });
+    expect(told).toEqual([['late']]);
   });
 
   it('fails with the catalog’s codes and suggestions', async () => {

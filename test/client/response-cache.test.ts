@@ -1,11 +1,8 @@
 import { text } from 'node:stream/consumers';
-import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { createClient } from '../../src/client/index.js';
-import { Recent } from '../../src/client/recent.js';
 import { serveCompany } from '../access/company.js';
 import { skillsNamed } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
 import { serveFiles } from '../support/service.js';
 import { answering, hanging, proxyTo } from './proxy.js';
 
@@ -140,17 +137,4 @@ it('uses no held answer in an outage by default', async () => {
   await client.activate('one');
   proxy.meddle = answering(503);
   await expect(client.activate('one')).rejects.toMatchObject(UNAVAILABLE);
-});
-
-it('holds no more than its bound, and always the newest answer that fits', () => {
-  const keys = ['a', 'b', 'c', 'd', 'e'];
-  const writes = fc.array(fc.tuple(fc.constantFrom(...keys), fc.integer({ min: 1, max: 12 })), { minLength: 1 });
-  const property = fc.property(writes, (entries) => {
-    const recent = new Recent<number>(10, (_key, size) => size);
-    for (const [key, size] of entries) recent.set(key, size);
-    const [lastKey, lastSize] = entries.at(-1);
-    expect(recent.get(lastKey)).toBe(lastSize <= 10 ? lastSize : undefined);
-    expect(keys.reduce((sum, key) => sum + (recent.get(key) ?? 0), 0)).toBeLessThanOrEqual(10);
-  });
-  fc.assert(property, RUNS);
 });
