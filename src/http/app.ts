@@ -96,11 +96,6 @@ export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
   const routes: RouteOptions[] = [];
 
   app.decorateRequest('snapshot');
-  app.decorateRequest('generation', {
-    getter() {
-      return this.snapshot;
-    },
-  });
   app.decorateRequest('caller');
   app.decorateRequest('audit');
   app.setErrorHandler(sendFailure);

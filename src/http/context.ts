@@ -72,8 +72,6 @@ declare module 'fastify' {
   interface FastifyRequest {
     /** Taken once, so that no request sees a mix of two configs. */
     snapshot: Snapshot<ServiceSettings>;
-    /** @deprecated Use `snapshot`. */
-    readonly generation: Snapshot<ServiceSettings>;
     /** Set on every route that is not open. */
     caller: Caller;
     audit: Audit;

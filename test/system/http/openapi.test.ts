@@ -123,9 +123,11 @@ test('every route answers as openapi.yaml says, errors included', async () => {
   const documented = new Set(operations.flatMap(({ responses }) => Object.keys(responses)));
   expect([...documented].filter((status) => !seen.has(status))).toEqual(['500']);
 
-  // Redirects among the pages, Swagger UI's files and the refusal of a push are no part of the API.
+  // Redirects among the pages, Swagger UI's files, the CORS preflight and the refusal of a push are no part of the API.
   const undocumented = service.routes.filter(
     ({ schema }) => !operations.some((each) => each.operationId === schema?.operationId),
   );
-  expect(undocumented.map(({ url }) => url).filter((url) => !/^\/(ui\/|docs)|git-receive-pack$/.test(url))).toEqual([]);
+  expect(
+    undocumented.map(({ url }) => url).filter((url) => !/^\/(ui\/|docs)|git-receive-pack$|^\*$/.test(url)),
+  ).toEqual([]);
 }, 300_000);
