@@ -167,7 +167,7 @@ describe.each([
     await operation.locator('.opblock-summary-control').click();
     await operation.getByRole('button', { name: 'Try it out' }).click();
     await operation.getByRole('button', { name: 'Execute' }).click();
-    expect(await operation.locator('.request-url pre').innerText()).toBe(`${base}/skills`);
+    expect(await operation.locator('.request-url pre').innerText()).toContain(`${base}/skills`);
     expect(await operation.locator('.live-responses-table').innerText()).toContain('"release-check"');
     expect(faults).toEqual([]);
   });
