@@ -29,7 +29,7 @@ const marketplaces =
     copies(100, tree({ '.claude-plugin': tree({ 'marketplace.json': blob(text) }) }));
 
 const FLOODS = {
-  '100 dense marketplaces of 1 MiB': [marketplaces(MARKETPLACE), 'values'],
+  '100 dense marketplaces of 1 MiB': [marketplaces(MARKETPLACE), 'manifests'],
   '100 padded marketplaces of 1 MiB': [marketplaces('{"plugins": []}'.padEnd(2 ** 20)), 'bytes of plugin manifests'],
   'one skill 400,000 times': [({ copies, skill }) => copies(40, copies(100, copies(100, skill()))), 'folders'],
   'one skill 90,000 times': [({ copies, skill }) => copies(300, copies(300, skill())), 'skills'],
@@ -53,7 +53,7 @@ test.each(Object.keys(FLOODS))('a commit with %s leaves the source stale, with w
     await fetch(`${service.url}/sources/team/sync`, { method: 'POST' });
     const source = async () => (await (await fetch(`${service.url}/sources`)).json()).sources[0];
     await expect
-      .poll(source, { timeout: 200_000 })
+      .poll(source, { timeout: 120_000 })
       .toMatchObject({ state: 'stale', error: expect.stringContaining(cause) });
     expect((await fetch(`${service.url}/skills/good`)).status).toBe(200);
   };
