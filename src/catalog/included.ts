@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { startOf } from '../contract/clip.js';
-import { examplesIn, MOST_QUERIES_FILE_BYTES } from '../search/examples.js';
+import { examplesIn, MAX_QUERIES_FILE_BYTES } from '../search/examples.js';
 import { QUERIES_FILE } from '../skill/partial-reads.js';
 import type { SkillHandle } from './handle.js';
 
@@ -15,6 +15,6 @@ export function siblingLinksOf({ found }: SkillHandle, outsidePaths: readonly st
 /** The requests that should trigger a skill. */
 export async function examplesOf(skill: SkillHandle): Promise<string[]> {
   const file = skill.files.get(QUERIES_FILE);
-  if (!file || file.size > MOST_QUERIES_FILE_BYTES) return [];
+  if (!file || file.size > MAX_QUERIES_FILE_BYTES) return [];
   return examplesIn(await skill.bytes(file)).map((request) => startOf(request, MAX_EXAMPLE_LENGTH));
 }
