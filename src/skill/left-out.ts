@@ -22,7 +22,7 @@ function withheldFile(file: string, skill: FoundSkill): Finding {
 
 /** `path` is relative to the source. */
 export function ignoredByGit(path: string): Finding {
-  const message = `${quoted(path)} is not served, as git ignores it. If agents need it, commit it, or add it to the source's share setting (--share).`;
+  const message = `${quoted(path)} is not served, as git ignores it. If agents need it, add it to the source's share setting (--share).`;
   return { level: 'info', code: 'file-withheld', message };
 }
 

@@ -28,38 +28,17 @@ export function scanTree(tree, rules, more = {}) {
 
 export const scanFolder = (folder: string, rules, more = {}) => scanTree(new DiskTree(folder), rules, more);
 
+const DESCRIBED =
+  'path name plugin pluginPath isPluginUnknown innerSkills isNested isExplicitOnly header diagnostics'.split(' ');
+
 /** All that can be learnt of a skill, as plain data. */
 export async function describeSkill(skill) {
-  const {
-    path,
-    name,
-    plugin,
-    pluginPath,
-    isPluginUnknown,
-    innerSkills,
-    isNested,
-    isExplicitOnly,
-    header,
-    diagnostics,
-  } = skill;
   const loaded = isServed(skill) ? await loadSkill(skill, new Digests()) : undefined;
   const content =
     loaded && 'files' in loaded
       ? { ...loaded, found: undefined, withPlaceholders: undefined, files: [...loaded.files.keys()] }
       : loaded;
-  return {
-    path,
-    name,
-    plugin,
-    pluginPath,
-    isPluginUnknown,
-    innerSkills,
-    isNested,
-    isExplicitOnly,
-    header,
-    diagnostics,
-    content,
-  };
+  return { ...Object.fromEntries(DESCRIBED.map((field) => [field, skill[field]])), content };
 }
 
 export async function describeScan({ skills, diagnostics }) {
