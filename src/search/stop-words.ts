@@ -18,12 +18,15 @@ const anyOf = (words: string) => `(?:${words.trim().split(/,\s+/).join('|')})`;
 
 const YOU = '(?:you|u|ya)';
 const ENGLISH_COURTESY = anyOf(String.raw`
-  (?:i was |i am |i.?m )?(?:just )?wondering (?:if|whether)(?: ${YOU} (?:can|could|would|might))?,
-  (?:can|could|would|will|might|do) ${YOU}(?: be (?:able|so kind as|kind enough) to| mind),
-  (?:can|could|would|will|might) (?:${YOU}|someone|somebody|anyone|anybody), if ${YOU} (?:can|could|would|don.?t mind),
-  (?:is it|would it be) possible(?: for ${YOU})? to, if possible, when ${YOU} (?:get|have) a (?:chance|moment|minute|sec|second),
+  (?:i was |i am |i.?m )?(?:just )?(?:wondering (?:if|whether)|hoping(?: that)?),
+  (?:if |hope )?${YOU} (?:can|could|would|might|don.?t mind|do not mind|wouldn.?t mind), be so (?:good|kind) as to,
+  (?:can|could|would|will|might|do) ${YOU}(?: be (?:able|willing|kind enough) to| mind| think ${YOU} (?:can|could)),
+  (?:can|could|would|will|might) (?:${YOU}|someone|somebody|anyone|anybody),
+  (?:is it|would it be) possible(?: for ${YOU})? to, if possible, do me a favou?r,
+  (?:when|whenever|if) ${YOU} (?:get|have) (?:a |the |some )?(?:chance|moment|minute|sec|second|time),
   (?:i|we)(?:.?d| would)(?: really)? (?:like|love|appreciate)(?: it if| ${YOU})?, (?:i|we)(?: really| just)? (?:need|want)(?: ${YOU})?,
-  (?:i.?m|i am|we.?re|we are) (?:trying|looking) (?:to|for), how (?:do|can|should|would) (?:i|we|${YOU}), how to, let.?s,
+  (?:i.?m|i am|we.?re|we are) (?:trying|looking) (?:to|for), how (?:do|can|should|would) (?:i|we|${YOU}), let.?s,
+  (?:(?:tell|show|teach) me )?how to, it.?(?:d| would) be (?:great|nice), i.?(?:d| would) be grateful, (?:i )?appreciate (?:it|your help),
   (?:some |your |a little |need )help, help(?= (?:me|us|with)\b| ?[.!?]*$), (?:take|have) a (?:quick )?look, look (?:at|over|into),
   thanks?(?: ${YOU})?(?: (?:so|very) much| a lot| in advance)?(?= ?[,.!?]|$), many thanks, thanks, much appreciated, cheers,
   (?:hi|hey|hello(?! world))(?: there)?, good (?:morning|afternoon|evening), sorry(?: to bother ${YOU})?, excuse me,
@@ -32,7 +35,7 @@ const ENGLISH_COURTESY = anyOf(String.raw`
 // 请 and 帮 also start ordinary words, such as 请求 and 帮助.
 const CHINESE_COURTESY = anyOf(`
   [你您]好, (?:谢谢|多谢|感谢(?!信)|麻烦|拜托|辛苦)[你您]?[了啦]?, 不好意思, 打扰(?:一下|了)?, [你您]?(?:能不能|可不可以|能否), [你您](?:能|可以),
-  (?:能|可以)?(?:帮|给|替)(?:我们|我|忙), (?<![申邀聘宴])请(?![求假柬帖示])[你您问]?, 我们?(?:想要|需要|希望|想|要), 看一?下, 看看, 一下,
+  (?:能|可以)?(?:帮|给|替)(?:我们|我|忙), (?<![申邀聘宴])请(?![求假柬帖示])[你您问]?, 我们?(?:想要|需要|希望|想|要), 看一?下, 看看, 一[下份篇张],
   [好可][吗么]$, [吗呢吧啊呀啦哈嘛](?!\\p{sc=Han})`);
 
 /** Greetings, thanks, fillers and the frame of a request, in normalised text. They say nothing of its subject. */

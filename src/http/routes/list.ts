@@ -72,7 +72,9 @@ async function searchAnswer(reader: Reader, request: SearchRequest, audit: Audit
   audit.search = { query: request.q, isMiss: result.isMiss };
   if (isPrompt) return asText(result.block);
   const { skills, total, tokens, omitted } = result;
-  return asJson({ skills, total, next: null, tokens, omitted } satisfies SkillList);
+  const missing = reader.view(request).missingSources;
+  const missingSources = missing.length > 0 ? missing : undefined;
+  return asJson({ skills, total, next: null, missingSources, tokens, omitted } satisfies SkillList);
 }
 
 export async function listRoutes(app: App, { responder }: Services): Promise<void> {

@@ -18,8 +18,8 @@ function mix(hash: number, multiplier: number): number {
   return product ^ (product >>> 15);
 }
 
-/** Where a key first stands in an ascending list, or -1. */
-export function indexIn(sorted: Float64Array, key: number): number {
+/** Where a number first stands in an ascending list, or -1. */
+export function indexIn(sorted: Float64Array | Uint32Array, key: number): number {
   let low = 0;
   for (let high = sorted.length; low < high;) {
     const middle = (low + high) >>> 1;

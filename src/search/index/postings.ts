@@ -1,4 +1,5 @@
 import { FIELDS, IN_SUBJECT, type Field } from './fields.js';
+import { indexIn } from './keys.js';
 
 /** The documents that hold a term, in ascending order, each with the term's weight there and the fields that hold it. */
 export interface Postings {
@@ -82,19 +83,8 @@ export function weigh(
   return { documents: Uint32Array.from(documents), weights, fields, heldIn, inSubject };
 }
 
-/** Where a document stands among a term's postings, or -1. */
-export function postingOf({ documents }: Postings, document: number): number {
-  let low = 0;
-  for (let high = documents.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (documents[middle]! < document) low = middle + 1;
-    else high = middle;
-  }
-  return low < documents.length && documents[low] === document ? low : -1;
-}
-
 /** The fields in which a document holds a term. */
 export function fieldsIn(postings: Postings, document: number): number {
-  const at = postingOf(postings, document);
+  const at = indexIn(postings.documents, document);
   return at < 0 ? 0 : postings.fields[at]!;
 }

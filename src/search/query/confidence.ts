@@ -4,7 +4,7 @@ import { idf } from '../index/postings.js';
 import { isCjk } from '../tokens.js';
 import { WEIGHTS } from './confidence-weights.js';
 import type { Match } from './matches.js';
-import type { Query } from './query.js';
+import type { Query, QueryTerm } from './query.js';
 
 /** How many of the top results are looked at for one that holds every keyword. */
 export const JUDGED = 3;
@@ -13,6 +13,9 @@ const TRIGGER_CHANCE = 0.9;
 const KEYWORD_CHANCE = 0.7;
 /** By itself, a word as common in speech as "stop" or "agreed" is a reply far more often than a keyword. */
 const MAX_KEYWORD_COMMONNESS = 1;
+const MAX_NAME_WORD_COMMONNESS = 2;
+/** In words. Longer Chinese text says too much in words that the dictionary lacks. */
+const MAX_TRANSLATED_KEYWORDS = 1.5;
 /** A word of few skills says little about how such words are used. */
 const TOPICALITY_PRIOR = 3;
 /** Spreads the chances under one half, so that 0.1 parts most talk from vague requests. */
@@ -62,12 +65,24 @@ function topicality({ terms }: Query): number {
   return factors && sum / factors;
 }
 
-function minChanceOf({ length, wording, triggered, grouped }: Query, top: Match[][]): number {
+/** Whether a result is about every word of the query, and one of those is no everyday word. */
+function holdsKeywords({ terms, length, commonness }: Query, matches: Match[]): boolean {
+  const held = matches.filter(({ term: { way }, fields }) => fields & IN_SUBJECT && way !== 'typo' && way !== 'prefix');
+  const isTelling = ({ term: { word, meaning = word }, fields }: Match) =>
+    (commonness.get(meaning) ?? 0) < (fields & IN.name ? MAX_NAME_WORD_COMMONNESS : MAX_KEYWORD_COMMONNESS);
+  const isHeld = ({ way, word }: QueryTerm) =>
+    (way !== 'word' && way !== 'translation') || held.some(({ term }) => term.word === word);
+  return (
+    held.some(isTelling) && (wordsIn(held) >= length || (length <= MAX_TRANSLATED_KEYWORDS && terms.every(isHeld)))
+  );
+}
+
+function minChanceOf(query: Query, top: Match[][]): number {
+  const { length, wording, triggered, grouped } = query;
   const isTelling = wording.leastCommonness < MAX_KEYWORD_COMMONNESS;
   if (triggered.length > 0 && (isTelling || length > 1)) return TRIGGER_CHANCE;
-  const isAsWritten = ({ term: { way }, fields }: Match) => fields & IN_SUBJECT && way !== 'typo' && way !== 'prefix';
-  const isHeld = () => grouped.length > 0 || top.some((matches) => wordsIn(matches.filter(isAsWritten)) >= length);
-  return isTelling && wording.isPlain && isHeld() ? KEYWORD_CHANCE : 0;
+  const isKeywords = (isTelling && grouped.length > 0) || top.some((matches) => holdsKeywords(query, matches));
+  return wording.isPlain && isKeywords ? KEYWORD_CHANCE : 0;
 }
 
 /** `top` has the matches of the best few results, and `best` is the score of the first. */

@@ -16,7 +16,7 @@ import {
   wordPairs,
 } from '../tokens.js';
 import { headwordAt, loadDictionary, translationsOf } from './dictionary.js';
-import { loadCommonness } from './everyday-words.js';
+import { loadCommonness, type Commonness } from './everyday-words.js';
 import { guessesFor } from './spelling.js';
 import { wordingOf, type Wording } from './wording.js';
 
@@ -50,6 +50,7 @@ export interface Query {
   /** The documents whose plugin, or first word, is the whole query. */
   grouped: Uint32Array;
   wording: Wording;
+  commonness: Commonness;
 }
 
 type Wanted = Omit<QueryTerm, 'postings'>;
@@ -116,10 +117,9 @@ async function lookUpAll(wanted: Wanted[], corpus: Corpus): Promise<QueryTerm[]>
   return terms;
 }
 
-function guess(tokens: string[], corpus: Corpus): Pick<Query, 'guesses' | 'nameParts'> {
+function guess(tokens: string[], isAtSearchBox: boolean, corpus: Corpus): Pick<Query, 'guesses' | 'nameParts'> {
   const [guesses, nameParts]: [QueryTerm[][], QueryTerm[][]] = [[], []];
   const words = tokens.filter((token) => !isCjk(token));
-  const isAtSearchBox = tokens.length <= MAX_WORDS_AT_A_SEARCH_BOX;
   for (const word of words.length <= MAX_WORDS_TO_CORRECT ? words : []) {
     const meant = guessesFor(word, corpus, isAtSearchBox && word === tokens.at(-1));
     const factor = meant.length > 0 && corpus.postings(spelledTerm(word)).heldIn & IN.name ? UNLIKELY_GUESS : 1;
@@ -159,6 +159,9 @@ export async function readQuery(written: string, corpus: Corpus, isExact: boolea
   const spelled = tokens.map((word): Wanted => ({ term: spelledTerm(word), factor: 1, way: 'word', word }));
   const spellings = (await lookUpAll(spelled, corpus)).filter(({ postings }) => postings.heldIn & IN_ENTRY);
 
+  const commonness = await loadCommonness();
+  const wording = wordingOf(text, commonness);
+  const isAtSearchBox = tokens.length <= MAX_WORDS_AT_A_SEARCH_BOX && wording.isPlain && !wording.isJoined;
   const holdersOf = (term: string) => corpus.postings(term).documents;
   const whole = written.length <= MAX_WHOLE_QUERY ? written : '';
   return {
@@ -166,9 +169,10 @@ export async function readQuery(written: string, corpus: Corpus, isExact: boolea
     length: hasSubject ? wordsIn(tokens) : 0,
     terms,
     spellings,
-    ...guess(isExact ? [] : tokens, corpus),
+    ...guess(isExact ? [] : tokens, isAtSearchBox, corpus),
     triggered: holdersOf(phraseTerm(whole)),
     grouped: holdersOf(groupTerm(queryAsName(whole))),
-    wording: wordingOf(text, await loadCommonness()),
+    wording,
+    commonness,
   };
 }

@@ -12,13 +12,16 @@ export interface Wording {
   asksQuestion: boolean;
   /** It has no pronoun, auxiliary or question word, so it reads as keywords. */
   isPlain: boolean;
+  /** A joining word stands between two others, as in a sentence. */
+  isJoined: boolean;
 }
 
 /** Takes a text that has lost its courtesy, so that politeness changes nothing. */
 export function wordingOf(text: string, commonness: Commonness): Wording {
   let [sum, words, least, stopWords] = [0, 0, Infinity, 0];
-  for (const run of runsOf(text)) {
-    if (JOINING_WORDS.has(run)) continue;
+  const runs = runsOf(text);
+  const isOwn = (run: string) => !JOINING_WORDS.has(run);
+  for (const run of runs.filter(isOwn)) {
     const common = commonness.get(run) ?? 0;
     sum += common;
     words += isCjk(run) ? run.length / 2 : 1;
@@ -31,6 +34,7 @@ export function wordingOf(text: string, commonness: Commonness): Wording {
     leastCommonness: least === Infinity ? 0 : least,
     addressesListener,
     asksQuestion,
+    isJoined: !runs.slice(runs.findIndex(isOwn), runs.findLastIndex(isOwn) + 1).every(isOwn),
     isPlain: stopWords === 0 && !addressesListener && !asksQuestion,
   };
 }

@@ -94,3 +94,7 @@ test.each(['people', 'how'])('the group %j of a menu is found by its word, befor
     { position: 2 },
   ]);
 });
+
+test('a Chinese keyword is confident of a skill that holds it in English', async () => {
+  expect(await order(OFFICE, '帮我查发票', AT_HALF)).toEqual([1]);
+});

@@ -1,1 +1,0 @@
-export { buildSegment } from './index/build.js';

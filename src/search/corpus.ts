@@ -1,1 +1,0 @@
-export { Corpus } from './index/corpus.js';

@@ -1,1 +1,0 @@
-export { rank } from './query/ranking.js';
