@@ -13,7 +13,6 @@ export const triggerQuerySchema = z.object(
 );
 
 export const MAX_QUERIES_FILE_BYTES = MIB;
-export const MOST_QUERIES_FILE_BYTES = MAX_QUERIES_FILE_BYTES;
 const MAX_EXAMPLES = 200;
 
 /** A list of entries, not yet checked. It has no `key` where it is the whole file. */
