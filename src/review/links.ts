@@ -12,8 +12,9 @@ import type { Version } from './side.js';
 /** For a skill as it was before the change, the files and folders that it no longer serves. '' is the skill itself. */
 export type Losses = Map<SkillSummary, Set<string>>;
 
-/** A path with a folder in it, in a link, a command or a sentence. */
-const WRITTEN_PATH = /(?<![\w./:$%{}-])(?:\$?\{\w+\}|\$\w+|[\w.%-]{1,200})\/[\p{L}\p{N}_./%-]{0,500}\.\w+/gu;
+/** A path with a folder in it, in a link, a command or a sentence, or a file's name alone in code. */
+const WRITTEN_PATH =
+  /(?<![\w./:$%{}-])(?:\$?\{\w+\}|\$\w+|[\w.%-]{1,200})\/[\p{L}\p{N}_./%-]{0,500}\.\w+|(?<=`)[\w.-]{1,200}\.\w+(?=`)/gu;
 
 /** The skills that a link can lead into, on one side of the change. */
 export class Neighbours {
