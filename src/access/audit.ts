@@ -46,9 +46,9 @@ export class Audit {
   }
 
   /** Notes the version that a name resolved to. */
-  served({ found, revision }: { found: SkillRef; revision: string }): void {
-    this.skill = found.name;
-    this.source = found.source;
+  served({ entry, revision }: { entry: SkillRef; revision: string }): void {
+    this.skill = entry.name;
+    this.source = entry.source;
     this.revision = revision;
   }
 }

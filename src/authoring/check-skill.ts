@@ -57,16 +57,16 @@ async function checkMentions(skill: SkillHandle, links: Link[], surroundings: Su
 
 /** `checked` has the shared files that were checked with an earlier skill, and gains this one's. */
 async function checkInvisibleText(skill: SkillHandle, description: Position, checked: Set<string>): Promise<Finding[]> {
-  const { found } = skill;
+  const { entry } = skill;
   const runs: HiddenText[] = [];
   for (const file of skill.files.values()) {
     const inSource = file.isShared ? pathWithin(SHARED_FOLDER, file.path) : undefined;
-    if (inSource !== undefined && checked.has(`${found.source}/${inSource}`)) continue;
-    if (inSource !== undefined) checked.add(`${found.source}/${inSource}`);
-    const path = inSource === undefined ? file.path : posix.relative(`/${found.path}`, `/${inSource}`);
+    if (inSource !== undefined && checked.has(`${entry.source}/${inSource}`)) continue;
+    if (inSource !== undefined) checked.add(`${entry.source}/${inSource}`);
+    const path = inSource === undefined ? file.path : posix.relative(`/${entry.path}`, `/${inSource}`);
     runs.push(...(await scanFile({ ...file, path }, await skill.read(file))).hiddenText);
   }
-  const escaped = scanFrontmatter(found.header.frontmatter, { hosts: [], hiddenText: runs }).hiddenText;
+  const escaped = scanFrontmatter(entry.version.header.frontmatter, { hosts: [], hiddenText: runs }).hiddenText;
   return hiddenTextByFile([...runs, ...escaped]).map(({ summary, file, line = description.line }) => {
     const message = `A model reads characters here that a reviewer does not see: ${summary}. Delete them.`;
     return warning('invisible-text', message, { file, line });
@@ -91,16 +91,16 @@ export async function checkSkill(
   surroundings: Surroundings,
   checkedFiles: Set<string>,
 ): Promise<{ findings: Finding[]; description: Position }> {
-  const { found, instructions, firstLine, diagnostics } = skill;
+  const { entry, instructions, firstLine, diagnostics } = skill;
   const description = { file: SKILL_FILE, line: await descriptionLine(skill) };
   const outline = outlineOf(instructions);
   const findings = [
-    ...at(description, checkDescription(found.header, isInvocable(found))),
+    ...at(description, checkDescription(entry.version.header, isInvocable(entry.version))),
     // An empty body may start past the file's last line.
     ...at({ file: SKILL_FILE, line: instructions ? firstLine : 1 }, checkInstructions(instructions, outline)),
     ...(await checkLinks(skill, surroundings)),
     ...(await checkMentions(skill, outline.links, surroundings)),
-    ...withheldSecrets(await listFiles(found.version), found.version),
+    ...withheldSecrets(await listFiles(entry.version), entry.version),
     ...(await checkInvisibleText(skill, description, checkedFiles)),
     ...at({ file: SKILL_FILE, line: 1 }, await checkClients(skill)),
   ];

@@ -57,7 +57,7 @@ function whyNotOffered(skill: Entry, listed: ServedEntry | undefined): Finding |
       `The queries were not run, as the skill is refused. ${refused.message}`,
       position,
     );
-  if (isServedEntry(skill) && !isInvocable(skill)) {
+  if (isServedEntry(skill) && !isInvocable(skill.version)) {
     const message =
       'The queries were not run, as a mark such as disable-model-invocation keeps the skill from models. Remove that or them.';
     return warning('queries-not-run', message, position);
@@ -92,8 +92,8 @@ function listingOf(owner: Owner, view: View): ServedEntry | undefined {
 /** Ranks each skill's queries against the menu that an agent is shown. The first `top` that match are triggered. */
 export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?: Progress): Promise<Evaluation> {
   const view = catalog.reader().view();
-  const menu = view.listed.filter(isInvocable);
-  const rank = menuRanker(menu.map(({ name, header }) => ({ name, description: header.description })));
+  const menu = view.listed.filter(({ version }) => isInvocable(version));
+  const rank = menuRanker(menu.map(({ name, version }) => ({ name, description: version.header.description })));
   const all = catalog.snapshot.sources.flatMap((index) => Array.from(index.entries(), (skill) => ({ skill, index })));
   const result: Evaluation = { skills: menu.length, tested: 0, queries: 0, passed: 0, diagnostics: [] };
   const report = (finding: Finding, skill: Entry) => result.diagnostics.push(...placed([finding], skill));

@@ -39,20 +39,20 @@ async function pathsOf({ name, source }: Entry, reader: Reader): Promise<Neighbo
   }
 }
 
-export function surroundingsOf({ found, files, instructions }: SkillHandle, reader: Reader): Surroundings {
-  const index = reader.view({ source: found.source }).sources[0]!;
-  const isAlone = found.path === '.';
+export function surroundingsOf({ entry, files, instructions }: SkillHandle, reader: Reader): Surroundings {
+  const index = reader.view({ source: entry.source }).sources[0]!;
+  const isAlone = entry.path === '.';
   return {
     own: new SkillPaths(files.keys()),
     layout: new Layout({
-      path: found.path,
-      pluginPath: found.pluginPath,
+      path: entry.path,
+      pluginPath: entry.version.pluginPath,
       instructions,
       resources: [...files.values()],
     }),
     isAlone,
     async sibling(name) {
-      const sibling = siblingOf(found, name, reader);
+      const sibling = siblingOf(entry, name, reader);
       return sibling ? pathsOf(sibling, reader) : isAlone ? 'unknown' : undefined;
     },
     async skillAround(path) {
@@ -61,6 +61,6 @@ export function surroundingsOf({ found, files, instructions }: SkillHandle, read
       const rest = skill && pathWithin((skill.current ?? skill).path, path);
       return skill && { skill: await pathsOf(skill, reader), rest: rest! };
     },
-    cureFor: (path) => cureFor(path, found, index),
+    cureFor: (path) => cureFor(path, entry, index),
   };
 }

@@ -20,7 +20,7 @@ export type Progress = (done: number, total: number, name: string) => void;
 const placeOf = ({ source, path }: ServedEntry) => `${source}/${path}`;
 
 function checkConfusable(menu: readonly ServedEntry[], positions: Map<string, Position>): Diagnostic[] {
-  const described = menu.map((skill) => ({ ...skill.header, skill }));
+  const described = menu.map((skill) => ({ ...skill.version.header, skill }));
   return confusablePairs(described).flatMap(([{ skill }, { skill: twin }]) => {
     const place = twin.source === skill.source ? quoted(twin.path) : `the source "${twin.source}"`;
     const message = `"${skill.name}" is described in nearly the same words as "${twin.name}", in ${place}, so an agent cannot tell which to use. Say in each what sets it apart, or merge the two.`;
@@ -44,7 +44,7 @@ export async function validateCatalog(catalog: Catalog, onProgress?: Progress): 
         const { findings, description } = await checkSkill(skill, surroundingsOf(skill, reader), checkedFiles);
         descriptions.set(placeOf(entry), description);
         // A last good version is not what its author has open, so its lines would mislead.
-        if (!skill.found.stale) found.push(skill.diagnostics, placed(findings, entry));
+        if (!skill.entry.stale) found.push(skill.diagnostics, placed(findings, entry));
       });
     } catch (error) {
       if (!hasCode(error, 'skill_invalid')) throw error;
@@ -56,7 +56,7 @@ export async function validateCatalog(catalog: Catalog, onProgress?: Progress): 
     .reader()
     .view()
     .listed.filter((entry) => descriptions.has(placeOf(entry)));
-  found.push(checkConfusable(served.filter(isInvocable), descriptions));
+  found.push(checkConfusable(served.filter(({ version }) => isInvocable(version)), descriptions));
   // An activation repeats what discovery said of its skill.
   const distinct = new Map(found.flat().map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   return { skills: served.length, diagnostics: [...distinct.values()] };

@@ -85,11 +85,6 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     return this.#snapshot;
   }
 
-  /** @deprecated */
-  get generation(): Snapshot<Settings> {
-    return this.snapshot;
-  }
-
   get isReady(): boolean {
     return this.#isReady;
   }
@@ -102,9 +97,9 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     return [this.cache.counts];
   }
 
-  /** A reader of the snapshot in force. */
-  reader(audience?: Audience, scope?: Scope): Reader {
-    return this.snapshot.reader(audience, scope);
+  /** The catalog as one audience sees it. Nothing outside `scope` exists for the reader. */
+  reader(audience: Audience = EVERYONE, scope: Scope = {}, snapshot: Snapshot = this.snapshot): Reader {
+    return new Reader(this, snapshot, audience, scope);
   }
 
   /** The newest snapshot of the same config, so that a request which had to wait never sees a mix of two. */
@@ -186,7 +181,7 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     const rescans = reads.filter((_, at) => added[at]!.isRescan);
     const isDue = !before || (await waitForFirstReads(reads, rescans, newerSettings));
 
-    let next = isDue ? await Snapshot.of(this, settings, configured, this.#snapshot) : this.snapshot;
+    let next = isDue ? await Snapshot.of(this.cache, settings, configured, this.#snapshot) : this.snapshot;
     while (isDue && next.sources.some(({ content }, at) => content !== contentOf(configured[at]!)))
       next = await next.refreshed();
     this.#pending = [];
@@ -233,7 +228,7 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     if (this.snapshot.settings.preload) {
       const warmSources = async () => {
         for (const { id, content } of this.snapshot.sources)
-          if (content) await warmUp?.(new Reader(this, this.snapshot, EVERYONE, { source: id }));
+          if (content) await warmUp?.(this.reader(EVERYONE, { source: id }));
       };
       await Promise.all([this.searcher.ready(), warmSources()]).catch((error: unknown) => {
         this.host.log.warn({ error: messageOf(error) }, 'Preloading failed, so the rest is built at first use');

@@ -1,9 +1,11 @@
 import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
-import { nextSkillId, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
+import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
 
-/** How a version is listed. */
-export interface Listing extends SkillRef {
+/** How a skill is listed, and which of its versions is served there. */
+export interface Entry extends SkillRef {
+  /** Entries with equal keys give equal answers. */
+  readonly key: string;
   readonly path: string;
   /** What is served. Unset for a skill that is refused. */
   readonly version?: ServedSkill;
@@ -24,53 +26,26 @@ export interface Listing extends SkillRef {
   readonly nameInSource?: string;
 }
 
-export type Entry = FoundSkill & Listing & { readonly listing: Listing };
-export type ServedEntry = Entry & ServedSkill & { readonly version: ServedSkill };
+export type ServedEntry = Entry & { readonly version: ServedSkill };
 
 export const isServedEntry = (entry: Entry): entry is ServedEntry => entry.version !== undefined;
 
-const made = new WeakMap<object, Map<string, Entry>>();
-
-export function entryOf(listing: Listing): Entry {
-  const { version, current, name, plugin, held, stale, faults, without, path } = listing;
-  const base = (version ?? current ?? { diagnostics: [] }) as FoundSkill;
-  const entryKey = [
-    base.key,
-    current?.key,
-    name,
-    listing.lastPlugin,
-    plugin,
-    path,
-    held,
-    stale?.message,
-    faults?.length,
-    !version,
-    without,
-  ].join(' ');
-  const known = made.get(base) ?? new Map<string, Entry>();
-  if (!known.has(entryKey)) {
-    const refused = { ...current!, header: undefined, diagnostics: faults ?? [] };
-    const entry = {
-      ...base,
-      ...listing,
-      listing,
-      key: entryKey,
-      isPluginUnknown: listing.isPluginUnknown,
-      id: nextSkillId(),
-      origin: current ?? version,
-      header: version?.header,
-      diagnostics: version?.diagnostics ?? faults ?? [],
-      standsIn: stale && { refused, warning: stale },
-    };
-    made.set(base, known.set(entryKey, entry));
-  }
-  return known.get(entryKey)!;
+/** The entry of a version as its source gives it. */
+export function plainEntryOf(current: FoundSkill): Entry {
+  const { key, source, name, plugin, isPluginUnknown, path, diagnostics } = current;
+  return isServed(current)
+    ? { key, source, name, plugin, isPluginUnknown, path, current, version: current }
+    : { key, source, name, plugin, isPluginUnknown, path, current, faults: diagnostics };
 }
 
-export const relisted = <Kind extends Entry>(entry: Kind, changes: Partial<Listing>): Kind =>
-  entryOf({ ...entry.listing, ...changes }) as Kind;
+export function entryOf<Fields extends Omit<Entry, 'key'>>(fields: Fields): Fields & { key: string } {
+  const { source, version, name, plugin, path, held, stale, without } = fields;
+  return { ...fields, key: JSON.stringify([version?.key, source, name, plugin, path, held, stale?.message, without]) };
+}
+
+export const relisted = (entry: Entry, changes: Partial<Entry>): Entry => entryOf({ ...entry, ...changes });
 
 /** What rules and collections know a skill as. */
-export function refOf<Skill extends SkillRef & Pick<Listing, 'nameInSource'>>(skill: Skill): Skill {
+export function refOf<Skill extends SkillRef & Pick<Entry, 'nameInSource'>>(skill: Skill): Skill {
   return skill.nameInSource === undefined ? skill : { ...skill, name: skill.nameInSource, nameInSource: undefined };
 }

@@ -37,7 +37,7 @@ export function skillNotFound(written: string, view: View): CatalogError {
   const read = readSkillName(written);
   const wanted = toName(written);
   // A model reads these too, and must not learn from them of a skill that is kept from it.
-  const suggestions = nearestNames(wanted, view.listed, (skill) => skill.name === wanted || isInvocable(skill));
+  const suggestions = nearestNames(wanted, view.listed, (skill) => skill.name === wanted || isInvocable(skill.version));
   if (!read || !isName(read.name))
     return new CatalogError('invalid_request', `name: must be ${NAME_RULE}`, { suggestions });
   const missing = view.missingSources.map((id) => `"${id}"`).join(', ');

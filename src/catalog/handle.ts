@@ -4,6 +4,7 @@ import type { Diagnostic } from '../contract/api.js';
 import { CatalogError } from '../contract/errors.js';
 import { isResourcePath } from '../contract/names.js';
 import { quoted } from '../skill/finding.js';
+import type { ServedSkill } from '../skill/inspect.js';
 import type { LoadedSkill, SkillFile } from '../skill/load.js';
 import type { ByteRange } from '../skill/tree.js';
 import { archiveOf } from './archive.js';
@@ -21,6 +22,7 @@ export function checkPath(path: string): void {
 
 /** One version of one skill that a caller may read. A read gives that version's bytes or fails. */
 export class SkillHandle implements LoadedSkill {
+  readonly version: ServedSkill;
   readonly revision: string;
   readonly instructions: string;
   readonly firstLine: number;
@@ -28,22 +30,18 @@ export class SkillHandle implements LoadedSkill {
   readonly diagnostics: Diagnostic[];
 
   constructor(
-    readonly found: ServedEntry,
+    readonly entry: ServedEntry,
     loaded: LoadedSkill,
     private readonly cache: VersionCache,
     /** Takes a failed read, has the source read again, and throws what makes `withSkill` start over. */
     readonly recoverFrom: (error: unknown) => Promise<never>,
   ) {
+    this.version = entry.version;
     this.revision = loaded.revision;
     this.instructions = loaded.instructions;
     this.firstLine = loaded.firstLine;
     this.files = loaded.files;
-    this.diagnostics = found.stale ? [...loaded.diagnostics, found.stale] : loaded.diagnostics;
-  }
-
-  /** @deprecated */
-  get isDeleted(): boolean {
-    return !this.found.current && !this.found.held;
+    this.diagnostics = entry.stale ? [...loaded.diagnostics, entry.stale] : loaded.diagnostics;
   }
 
   /** The path is only ever a key into the list of files. */
@@ -51,7 +49,7 @@ export class SkillHandle implements LoadedSkill {
     checkPath(path);
     const file = this.files.get(path);
     if (file) return file;
-    throw new CatalogError('resource_not_found', `The skill "${this.found.name}" has no file ${quoted(path)}.`, {
+    throw new CatalogError('resource_not_found', `The skill "${this.entry.name}" has no file ${quoted(path)}.`, {
       suggestions: pathsOfSameBaseName(path, this.files.keys()),
     });
   }

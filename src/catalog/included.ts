@@ -7,8 +7,8 @@ import type { SkillHandle } from './handle.js';
 const MAX_EXAMPLE_LENGTH = 1000;
 
 /** Of a skill's outside paths, those that can name another skill, in whichever source it lies. */
-export function siblingLinksOf({ found }: SkillHandle, outsidePaths: readonly string[]): string[] {
-  const links = outsidePaths.map((path) => posix.relative(`/${found.path}`, `/${path}`));
+export function siblingLinksOf({ entry }: SkillHandle, outsidePaths: readonly string[]): string[] {
+  const links = outsidePaths.map((path) => posix.relative(`/${entry.path}`, `/${path}`));
   return links.filter((link) => /^\.\.\/[a-z0-9-]+(?:\/|$)/.test(link));
 }
 

@@ -8,7 +8,7 @@ import type { View } from './view.js';
 const SKILLS_IN_A_SLICE = 100;
 
 async function count(view: View, baseUrl: string): Promise<number> {
-  const offered = view.listed.filter(isInvocable);
+  const offered = view.listed.filter(({ version }) => isInvocable(version));
   let tokens = 0;
   for (let start = 0; start < offered.length; start += SKILLS_IN_A_SLICE) {
     await pace();

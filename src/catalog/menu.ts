@@ -13,11 +13,11 @@ export async function menuOfView(view: View, { budget, maxCharacters }: MenuLimi
   const key = `${budget} ${maxCharacters}`;
   let menu = menus.get(key);
   if (!menu) {
-    const skills = view.listed.filter(isInvocable).map((skill) => ({
+    const skills = view.listed.filter(({ version }) => isInvocable(version)).map((skill) => ({
       name: skill.name,
-      description: skill.header.description,
+      description: skill.version.header.description,
       plugin: skill.plugin,
-      deprecated: deprecationOf(skill),
+      deprecated: deprecationOf(skill.version),
     }));
     menus.set(key, (menu = await buildMenu(skills, { budget, maxCharacters }, view.missingSources)));
   }

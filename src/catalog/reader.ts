@@ -5,47 +5,49 @@ import type { Activation, Collection, Diagnostic, Level, SkillSummary, Version }
 import { CatalogError, hasCode } from '../contract/errors.js';
 import type { Explanation } from '../contract/explain.js';
 import type { Menu, MenuRequest } from '../contract/menu.js';
-import { readSkillName, REVISION_PATTERN } from '../contract/names.js';
 import type { DiscoverOptions, Pin, ResourceContent, SearchOptions, SkillReader } from '../contract/reader.js';
 import { checked, searchBodySchema } from '../contract/requests.js';
 import type { Scope, SkillRef } from '../contract/scope.js';
 import { skillUrl, withQuery } from '../contract/urls.js';
-import { within } from '../runtime/deadline.js';
 import { visitPaced } from '../runtime/pace.js';
 import { outsidePathsOf } from '../skill/files/outside-paths.js';
 import type { Finding } from '../skill/finding.js';
-import type { ServedSkill } from '../skill/inspect.js';
-import { withoutFolders } from '../skill/load.js';
-import { ChangedError, UnreadableError } from '../skill/tree.js';
 import { activationOf, summaryOf } from './answers.js';
 import { limitedTo, type Audience } from './audience.js';
-import type { Catalog } from './catalog.js';
-import { CATCH_UP_MS, findAfterFetch } from './catch-up.js';
+import type { VersionCache } from './cache.js';
+import { findAfterFetch } from './catch-up.js';
 import { diagnosticsOf } from './diagnostics.js';
 import { isServedEntry, refOf, type ServedEntry } from './entry.js';
-import { denied, noCollection, outOfReach, refused, skillNotFound, stillLoading } from './errors.js';
+import { denied, noCollection, stillLoading } from './errors.js';
 import { explain } from './explain.js';
-import { checkPath, SkillHandle } from './handle.js';
+import { checkPath, type SkillHandle } from './handle.js';
 import { examplesOf, siblingLinksOf } from './included.js';
 import { menuTokensOf } from './menu-tokens.js';
 import { menuOfView } from './menu.js';
 import { pageOf, type Page, type PageRequest } from './paging.js';
-import { Outdated, retryOnChange } from './recovery.js';
+import { retryOnChange } from './recovery.js';
 import { relatedTo, type Related } from './related.js';
-import type { SearchResult } from './searcher.js';
+import type { Searcher, SearchResult } from './searcher.js';
 import type { Snapshot } from './snapshot.js';
 import { findRemoval, historyOf, listVersions, type Removal } from './versions/list.js';
-import { findPinned } from './versions/pins.js';
+import { load, ownerOf, recover, resolve } from './versions/open.js';
 import type { Owner, View } from './view.js';
 
 const SKILLS_AT_ONCE = 16;
-/** Every pin that the catalog hands out names its source. One that does not is not worth more fetches than this. */
-const MAX_FETCHES_FOR_PIN = 8;
 const NOT_SERVED = ['skill_invalid', 'skill_denied', 'skill_not_found'] as const;
 
 export type SearchRequest = z.output<typeof searchBodySchema> & Pick<DiscoverOptions, 'include'>;
 
-const asEntry = (skill: ServedSkill) => skill as ServedEntry;
+
+/** The part of a catalog that its readers use. */
+interface Catalog {
+  readonly cache: VersionCache;
+  readonly searcher: Searcher;
+  readonly isReady: boolean;
+  readonly isClosed: boolean;
+  newest(snapshot: Snapshot): Promise<Snapshot>;
+  previous(snapshot: Snapshot): Snapshot | undefined;
+}
 
 /**
  * One request's way into the catalog; every surface reads through one. It holds on to one snapshot,
@@ -64,17 +66,8 @@ export class Reader implements SkillReader {
     return this.snapshot.settings.baseUrl ?? '';
   }
 
-  /** The reader's scope, narrowed further by `scope`. A collection in which nothing is served is not found. */
-  view(scope?: Scope): View {
-    const view = this.viewEvenIfEmpty(scope);
-    const { source, collection } = view.scope;
-    if (collection !== undefined && source === undefined && view.listed.length + view.missingSources.length === 0)
-      throw noCollection(collection);
-    return view;
-  }
-
-  /** The same, but a collection counts if this caller's skills in it are only denied or refused. */
-  viewEvenIfEmpty({ source = this.scope.source, collection = this.scope.collection }: Scope = {}): View {
+  /** The reader's scope, narrowed further by `scope`. */
+  view({ source = this.scope.source, collection = this.scope.collection }: Scope = {}): View {
     if (source !== (this.scope.source ?? source))
       throw new CatalogError('source_not_found', `Only the source "${this.scope.source}" is served here.`);
     if (collection !== (this.scope.collection ?? collection))
@@ -88,16 +81,33 @@ export class Reader implements SkillReader {
     return this.snapshot.view(this.audience, { source, collection });
   }
 
+  /** The skills that a list, a menu or a search is of. A collection in which nothing is served is not found. */
+  listed(scope?: Scope): readonly ServedEntry[] {
+    const { listed, missingSources, scope: { source, collection } } = this.view(scope);
+    if (collection !== undefined && source === undefined && listed.length + missingSources.length === 0)
+      throw noCollection(collection);
+    return listed;
+  }
+
+  /** The skill that a name leads to. One that a clash between sources renamed keeps that name when its source is named. */
+  find(name: string, scope?: Scope): Owner | undefined {
+    const view = this.view(scope);
+    const owner = view.find(name);
+    if (!owner || owner.skill.name === name || view.scope.source === this.scope.source) return owner;
+    const listed = this.snapshot.view(this.audience, { ...view.scope, source: this.scope.source }).owner(name);
+    return listed?.index === owner.index && listed.skill.current === owner.skill.current ? listed : owner;
+  }
+
   /** For a listing whose readers delete what it leaves out: throws while a source in scope is on its first attempt. */
   requireComplete(scope?: Scope): void {
-    const error = stillLoading(this.viewEvenIfEmpty(scope));
+    const error = stillLoading(this.view(scope));
     if (error) throw error;
   }
 
   /** The collections in which this caller may see a skill, in the order of the config. */
   async collections(): Promise<Collection[]> {
     const collections: Collection[] = [];
-    this.viewEvenIfEmpty();
+    this.view();
     for (const { id, description } of this.snapshot.collections) {
       try {
         const view = this.view({ collection: id });
@@ -113,11 +123,11 @@ export class Reader implements SkillReader {
   }
 
   /** Under a scope, each URL names its skill's source, so that it leads to this very skill. */
-  summarize(skills: readonly ServedSkill[], options: DiscoverOptions = {}): SkillSummary[] {
-    const view = this.viewEvenIfEmpty(options);
+  summarize(skills: readonly ServedEntry[], options: DiscoverOptions = {}): SkillSummary[] {
+    const view = this.view(options);
     const isScoped = (view.scope.source ?? view.scope.collection) !== undefined;
     const withFrontmatter = options.include?.includes('frontmatter');
-    return skills.map(asEntry).map((skill) => {
+    return skills.map((skill) => {
       const summary = summaryOf(skill, this.baseUrl, isScoped, withFrontmatter);
       const address = view.scope.collection === undefined ? skill.name : view.addressOf(skill);
       if (address !== skill.name) summary.url = skillUrl(this.baseUrl, address, { source: skill.source });
@@ -130,7 +140,7 @@ export class Reader implements SkillReader {
     const fields = include.split(',');
     if (fields.every((field) => field === '' || field === 'frontmatter')) return entries;
     await visitPaced(entries, SKILLS_AT_ONCE, async (entry) => {
-      const skill = this.viewEvenIfEmpty({ source: entry.source }).find(entry.name)?.skill;
+      const skill = this.view({ source: entry.source }).find(entry.name)?.skill;
       if (!skill || !isServedEntry(skill)) return;
       if (fields.includes('revision')) {
         const known = skill.without ? undefined : this.catalog.cache.factsOf(skill.version).revision;
@@ -145,18 +155,14 @@ export class Reader implements SkillReader {
     return entries;
   }
 
-  /** @deprecated */
-  withRevisions(entries: SkillSummary[]): Promise<SkillSummary[]> {
-    return this.withIncluded(entries, 'revision');
-  }
-
   async discover(options: DiscoverOptions = {}): Promise<SkillSummary[]> {
-    const entries = this.summarize(this.view(options).listed, options);
+    const entries = this.summarize(this.listed(options), options);
     return this.withIncluded(entries, options.include);
   }
 
   /** Every skill in scope that a model may use, in the richest form that fits the limits. */
   async menu(request: MenuRequest = {}): Promise<Menu> {
+    this.listed(request);
     return menuOfView(this.view(request), request);
   }
 
@@ -168,14 +174,13 @@ export class Reader implements SkillReader {
   }
 
   async rank(query: string, options: SearchOptions & DiscoverOptions = {}): Promise<SearchResult> {
-    const { include, onMissingSources: _, ...request } = options;
-    return this.rankChecked({ ...checked(searchBodySchema, { ...request, q: query }), include });
+    return this.rankChecked({ ...checked(searchBodySchema, { ...options, q: query }), include: options.include });
   }
 
   /** For a request that has been through its schema already. */
   async rankChecked(request: SearchRequest): Promise<SearchResult> {
     const { searcher } = this.catalog;
-    this.view(request);
+    this.listed(request);
     await searcher.ready();
     // A first build takes a while, and the answer must not name a skill that went away during it.
     await this.refresh();
@@ -190,9 +195,7 @@ export class Reader implements SkillReader {
    */
   withSkill<Result>(name: string, pin: Pin, work: (skill: SkillHandle) => Result | Promise<Result>): Promise<Result> {
     return retryOnChange(async () => {
-      const skill = await this.#load(
-        pin.revision === undefined ? this.#ownerOf(name, pin) : await this.#pinned(name, pin),
-      );
+      const skill = await load(await resolve(name, pin, this, this.catalog.cache), this, this.catalog.cache);
       try {
         return await work(skill);
       } catch (error) {
@@ -210,22 +213,22 @@ export class Reader implements SkillReader {
     return this.withSkill(name, pin, async (skill) => this.activationOf(skill, await this.relatedTo(skill, pin)));
   }
 
-  /** The part of an activation that depends on the caller. With `skill.found.key` it settles the whole. */
+  /** The part of an activation that depends on the caller. With `skill.entry.key` it settles the whole. */
   async relatedTo(skill: SkillHandle, scope?: Scope): Promise<Related> {
-    return relatedTo(skill.found, await this.outsidePathsOf(skill), this.viewEvenIfEmpty(scope));
+    return relatedTo(skill.entry, await this.outsidePathsOf(skill), this.view(scope));
   }
 
   /** The paths outside its folder, from its source's root, that a skill's Markdown writes. */
   outsidePathsOf(skill: SkillHandle): Promise<string[]> {
-    const { version, without = '' } = skill.found;
+    const { version, without = '' } = skill.entry;
     return this.catalog.cache.derive(version, `paths ${String(without)}`, () =>
-      outsidePathsOf({ ...skill, found: version }),
+      outsidePathsOf(skill),
     );
   }
 
   activationOf(skill: SkillHandle, related: Related): Activation {
-    const tokens = (this.catalog.cache.factsOf(skill.found.version).tokens ??= estimateTokenCount(skill.instructions));
-    return activationOf(skill, this.baseUrl, { ...related, tokens });
+    const tokens = (this.catalog.cache.factsOf(skill.entry.version).tokens ??= estimateTokenCount(skill.instructions));
+    return activationOf(skill, { ...related, tokens }, this.baseUrl);
   }
 
   async readResource(name: string, path: string, pin: Pin = {}): Promise<ResourceContent> {
@@ -241,7 +244,7 @@ export class Reader implements SkillReader {
 
   /** A small value that depends only on a version and the name that it is listed under. It is made once. */
   derive<Value>(skill: SkillHandle, kind: string, make: (skill: SkillHandle) => Promise<Value>): Promise<Value> {
-    return this.catalog.cache.derive(skill.found.version, kindFor(skill.found, kind), () => make(skill));
+    return this.catalog.cache.derive(skill.entry.version, kindFor(skill.entry, kind), () => make(skill));
   }
 
   /**
@@ -249,14 +252,14 @@ export class Reader implements SkillReader {
    * the whole, since a client would take a gap for a deleted skill. `recall` may know a value without a read.
    */
   async deriveAll<Value extends object>(
-    skills: readonly ServedSkill[],
+    skills: readonly ServedEntry[],
     kind: string,
     make: (skill: SkillHandle) => Promise<Value>,
     recall?: (skill: ServedEntry) => Promise<Value | undefined>,
   ): Promise<Value[]> {
     const { cache } = this.catalog;
     const values = new Array<Value | undefined>(skills.length);
-    await visitPaced(skills.map(asEntry), SKILLS_AT_ONCE, async (skill, at) => {
+    await visitPaced(skills, SKILLS_AT_ONCE, async (skill, at) => {
       const key = kindFor(skill, kind);
       const known = cache.factsOf(skill.version).derived?.get(key);
       if (known && !(known instanceof Promise)) return void (values[at] = known as Value);
@@ -275,36 +278,36 @@ export class Reader implements SkillReader {
 
   versions(name: string, scope: Scope = {}): Promise<Version[]> {
     return retryOnChange(async () => {
-      const owner = this.#ownerOf(name, scope);
+      const owner = ownerOf(name, scope, this);
       const { skill, index } = owner;
       if (index.deny.denies(refOf(skill), index)) throw denied(skill.name);
       const list = async () => {
         const history = await historyOf(owner);
-        if (history.length > 0) return listVersions(history, owner, this.viewEvenIfEmpty(scope), this.catalog.cache);
-        const { revision } = await this.#load(index.withoutHold(owner));
+        if (history.length > 0) return listVersions(history, owner, this.view(scope), this.catalog.cache);
+        const { revision } = await load(index.withoutHold(owner), this, this.catalog.cache);
         return [{ revision, commit: null, date: null, subject: null, author: null }];
       };
-      return list().catch((error: unknown) => this.#recover(error, owner));
+      return list().catch((error: unknown) => recover(error, owner, this));
     });
   }
 
   /** Who changed a skill on the branch that a commit of its `versions` merged. None if that commit is no merge. */
   async branchAuthors(name: string, commit: string, scope: Scope = {}): Promise<string[]> {
     if (!(await this.versions(name, scope)).some((version) => version.commit === commit)) return [];
-    const history = await historyOf(this.#ownerOf(name, scope));
+    const history = await historyOf(ownerOf(name, scope, this));
     return (await history.find((past) => past.commit.id === commit)?.branchAuthors()) ?? [];
   }
 
   /** What became of the skill that last had this name, if its source remembers and is within reach. */
   removal(name: string, scope?: Scope): Promise<Removal | undefined> {
-    return findRemoval(name, this.viewEvenIfEmpty(scope), this.catalog.cache).catch(() => undefined);
+    return findRemoval(name, this.view(scope), this.catalog.cache).catch(() => undefined);
   }
 
   /** What `audience` gets for a name and why, within the skills that this reader may see. */
   async explain(written: string, audience: Audience, scope: Scope = {}): Promise<Explanation> {
     const operator = this.audience;
     const asCaller = limitedTo(operator, audience);
-    const whole = this.viewEvenIfEmpty(scope);
+    const whole = this.view(scope);
     const outcome = await new Reader(this.catalog, this.snapshot, asCaller, this.scope)
       .open(written, scope)
       .catch((error: unknown) => {
@@ -318,16 +321,15 @@ export class Reader implements SkillReader {
   }
 
   diagnostics({ level, limit, cursor, ...scope }: PageRequest & Scope & { level?: Level } = {}): Page<Diagnostic> {
-    const all = diagnosticsOf(this.viewEvenIfEmpty(scope), this.snapshot.view(this.audience), this.catalog.cache);
+    const all = diagnosticsOf(this.view(scope), this.snapshot.view(this.audience), this.catalog.cache);
     const matching = level ? all.filter(({ diagnostic }) => diagnostic.level === level) : all;
     const { items, ...rest } = pageOf(matching, ({ key }) => key, { limit, cursor });
     return { items: items.map(({ diagnostic }) => diagnostic), ...rest };
   }
 
   /** Whether this caller may still have a version that was served before. It reads nothing, and the skill may be gone. */
-  allows(served: ServedSkill, revision: string): boolean {
-    const skill = asEntry(served);
-    const view = this.viewEvenIfEmpty();
+  allows(skill: ServedEntry, revision: string): boolean {
+    const view = this.view();
     const index = view.sources.find(({ id }) => id === skill.source);
     if (!index?.content || !view.admits(skill) || index.deny.denies(refOf(skill), index, revision)) return false;
     const listed = view.listedAs(skill.name);
@@ -338,19 +340,20 @@ export class Reader implements SkillReader {
   }
 
   /** Adds to a skill's diagnostics what only a surface can find. With `rival`, only for callers who may see that one too. */
-  report(skill: ServedSkill, finding: Finding, rival?: SkillRef): void {
-    this.catalog.cache.report(asEntry(skill).version, finding, rival && refOf(rival));
+  report(skill: ServedEntry, finding: Finding, rival?: SkillRef): void {
+    this.catalog.cache.report(skill.version, finding, rival && refOf(rival));
   }
 
   /** This reader as it was before the last change of a source, which a replica that lags may still be serving. */
   earlier(): Reader | undefined {
-    return this.catalog.previous(this.snapshot)?.reader(this.audience, this.scope);
+    const previous = this.catalog.previous(this.snapshot);
+    return previous && new Reader(this.catalog, previous, this.audience, this.scope);
   }
 
   /** Fetches the sources in scope, of which another replica may know more, and looks again as each arrives. */
   catchUp<Found>(
     look: () => Promise<Found | undefined>,
-    sources = this.viewEvenIfEmpty().sources,
+    sources = this.view().sources,
   ): Promise<Found | undefined> {
     const lagging = sources.flatMap(({ source }) => (source.canLag ? source : []));
     return findAfterFetch(lagging, () => this.refresh().then(look));
@@ -359,83 +362,6 @@ export class Reader implements SkillReader {
   /** Takes the newest snapshot, after a wait for a source. */
   async refresh(): Promise<void> {
     this.snapshot = await this.catalog.newest(this.snapshot);
-  }
-
-  /** @deprecated */
-  moveOn(): Promise<void> {
-    return this.refresh();
-  }
-
-  #ownerOf(name: string, scope: Scope): Owner {
-    const view = this.viewEvenIfEmpty(scope);
-    const owner = this.#find(name, view);
-    if (!owner) throw skillNotFound(name, view);
-    return owner;
-  }
-
-  /** A skill that a clash between sources has renamed keeps that name when a caller adds its source to it. */
-  #find(name: string, view: View): Owner | undefined {
-    const owner = view.find(name);
-    if (!owner || owner.skill.name === name || view.scope.source === this.scope.source) return owner;
-    const listed = this.snapshot.view(this.audience, { ...view.scope, source: this.scope.source }).owner(name);
-    return listed?.index === owner.index && listed.skill.current === owner.skill.current ? listed : owner;
-  }
-
-  async #pinned(name: string, { revision, ...scope }: Pin): Promise<Owner> {
-    if (!REVISION_PATTERN.test(revision!))
-      throw new CatalogError('invalid_request', 'revision: must be 64 lower-case hex digits');
-    const look = () => this.#findPinned(name, revision!, scope);
-    const known = await look();
-    if (known) return known;
-
-    const view = this.viewEvenIfEmpty(scope);
-    const [owner, wanted] = [view.find(name), readSkillName(name)];
-    if (!wanted || (!owner && !view.sources.some(({ source }) => source.canLag))) throw skillNotFound(name, view);
-    const sources = owner
-      ? [owner.index]
-      : view.sources.filter(({ id, source }) => source.canLag && view.admits({ source: id, ...wanted }));
-    const fetched = sources.length <= MAX_FETCHES_FOR_PIN && (await this.catchUp(look, sources));
-    if (fetched) return fetched;
-    const message = `No skill named "${name}" has this revision. Activate the skill again to get its current one.`;
-    throw (!owner && stillLoading(this.viewEvenIfEmpty(scope))) || new CatalogError('revision_not_found', message);
-  }
-
-  async #findPinned(name: string, revision: string, scope: Scope): Promise<Owner | undefined> {
-    const view = this.viewEvenIfEmpty(scope);
-    const owner = this.#find(name, view);
-    if (owner?.index.deny.denies(refOf(owner.skill), owner.index, revision)) throw denied(owner.skill.name);
-    try {
-      return await findPinned(name, revision, owner, view, this.catalog.cache);
-    } catch (error) {
-      if (owner) return this.#recover(error, owner);
-      throw error instanceof ChangedError ? outOfReach(name, error) : error;
-    }
-  }
-
-  /** Throws unless the version can be served. */
-  async #load(owner: Owner): Promise<SkillHandle> {
-    const { skill, index } = owner;
-    const recover = (error: unknown) => this.#recover(error, owner);
-    if (index.deny.denies(refOf(skill), index)) throw denied(skill.name);
-    if (!isServedEntry(skill)) throw refused(skill.name, skill.faults);
-    try {
-      const loaded = await this.catalog.cache.load(skill.version);
-      if ('refusals' in loaded) {
-        const error = refused(skill.name, loaded.refusals);
-        if (!(await index.source.replaceRefused?.(skill.version, loaded.refusals))) throw error;
-        await this.refresh();
-        throw new Outdated(error.code, error.message, error);
-      }
-      if (index.deny.denials.length > 0 && (await index.denies(skill))) throw denied(skill.name);
-      return new SkillHandle(
-        skill,
-        skill.without ? withoutFolders(loaded, skill.without) : loaded,
-        this.catalog.cache,
-        recover,
-      );
-    } catch (error) {
-      return recover(error);
-    }
   }
 
   /** Undefined for a listed skill that no route serves, so that a listing without it is still complete. */
@@ -447,16 +373,6 @@ export class Reader implements SkillReader {
       const message = `The listing needs "${skill.name}", which cannot be read now. Try again.`;
       throw new CatalogError('unavailable', message, { cause });
     });
-  }
-
-  /** Turns a failed read of a skill into a fresh look at its source. */
-  async #recover(error: unknown, { skill, index: { source } }: Owner): Promise<never> {
-    const version = skill.current ?? skill.version;
-    if (!version || !(error instanceof ChangedError || error instanceof UnreadableError)) throw error;
-    const recheck = source.recheck(version).then(() => source.error === null);
-    const isMended = await within(CATCH_UP_MS, recheck);
-    if (isMended) await this.refresh();
-    throw outOfReach(skill.name, error, isMended ? Outdated : CatalogError);
   }
 }
 

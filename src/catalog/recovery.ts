@@ -21,6 +21,3 @@ export async function retryOnChange<Result>(work: () => Promise<Result>): Promis
     }
   }
 }
-
-/** @deprecated Use `reader.withSkill`. */
-export const untilSettled = retryOnChange;

@@ -34,7 +34,7 @@ function sameNamed(from: ServedEntry, view: View): string[] {
     for (const skill of skillsCalled(index, name)) {
       if (skill.plugin === undefined || skill.plugin === from.plugin || !view.admits(skill)) continue;
       const listed = view.listedAs(view.entryOf({ skill, index }).name);
-      if (listed?.version === skill.version && listed?.name !== from.name && isInvocable(listed!))
+      if (listed?.version === skill.version && listed?.name !== from.name && isInvocable(listed!.version))
         others.push(`${skill.plugin}:${name}`);
     }
   }

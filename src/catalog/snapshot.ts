@@ -7,10 +7,9 @@ import type { Scope } from '../contract/scope.js';
 import { quoted } from '../skill/finding.js';
 import type { Source } from '../sources/source.js';
 import { EVERYONE, type Audience } from './audience.js';
-import type { Catalog } from './catalog.js';
+import type { VersionCache } from './cache.js';
 import { Collection } from './collections.js';
 import { noCollection } from './errors.js';
-import { Reader } from './reader.js';
 import { SourceIndex, type ConfiguredSource } from './source-index.js';
 import { View, type Selection } from './view.js';
 
@@ -22,7 +21,7 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
   readonly collections: readonly Collection[];
 
   constructor(
-    private readonly catalog: Catalog<Settings>,
+    private readonly cache: VersionCache,
     readonly settings: Settings,
     readonly configured: readonly ConfiguredSource[],
     /** In the order of the config, which decides a clash of names. */
@@ -31,41 +30,31 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
     this.collections = settings.collections.map((entry) => new Collection(entry));
   }
 
-  /** @deprecated */
-  get snapshot(): this {
-    return this;
-  }
-
-  /** @deprecated */
-  get shelves(): readonly SourceIndex[] {
-    return this.sources;
-  }
-
   /** What `before` has indexed under the same denials and holds is not indexed again. */
   static async of<Settings extends CatalogSettings>(
-    catalog: Catalog<Settings>,
+    cache: VersionCache,
     settings: Settings,
     configured: readonly ConfiguredSource[],
     before: Snapshot | undefined,
   ): Promise<Snapshot<Settings>> {
     const known = new Map(before?.sources.map((index) => [index.id, index]));
     const sources = await Promise.all(
-      configured.map((each) => SourceIndex.of(each, settings, catalog.cache, known.get(each.source.id))),
+      configured.map((each) => SourceIndex.of(each, settings, cache, known.get(each.source.id))),
     );
     for (const index of sources)
       for (const other of known.get(index.id) === index ? [] : sources) await index.compareWith(other);
-    return new Snapshot(catalog, settings, configured, sources);
+    return new Snapshot(cache, settings, configured, sources);
   }
 
   /** The index of what one of its sources holds now. */
   indexOf(configured: ConfiguredSource): Promise<SourceIndex> {
     const before = this.sources[this.configured.indexOf(configured)];
-    return SourceIndex.of(configured, this.settings, this.catalog.cache, before);
+    return SourceIndex.of(configured, this.settings, this.cache, before);
   }
 
   /** The same config, with what its sources hold now. */
   refreshed(): Promise<Snapshot<Settings>> {
-    return Snapshot.of(this.catalog, this.settings, this.configured, this);
+    return Snapshot.of(this.cache, this.settings, this.configured, this);
   }
 
   /** Its own, and each earlier one whose successor is not being served yet. */
@@ -82,21 +71,11 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
     const changed = new Map(indexes.flatMap((index) => (this.sources.includes(index) ? [] : [[index.id, index]])));
     if (changed.size === 0) return this;
     const sources = this.sources.map((index) => changed.get(index.id) ?? index);
-    const next = new Snapshot(this.catalog, this.settings, this.configured, sources);
+    const next = new Snapshot(this.cache, this.settings, this.configured, sources);
     // What is known of a view is kept with it, so one team's commit costs the others' views nothing.
     for (const [key, view] of this.#views.rentries() as Iterable<[string, View]>)
       if (!view.dependsOn(changed)) next.#views.set(key, view);
     return next;
-  }
-
-  /** The catalog as one audience sees it. Nothing outside `scope` exists for the reader. */
-  reader(audience: Audience = EVERYONE, scope: Scope = {}): Reader {
-    return new Reader(this.catalog, this, audience, scope);
-  }
-
-  /** Keeps the sources open until the function that it returns is called, even if a new config drops them. */
-  use(): () => void {
-    return this.catalog.use();
   }
 
   /** Throws for a source or collection that does not exist for this audience. */
@@ -121,7 +100,7 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
 
   /** By source, the skills whose current version is refused, at discovery or by an activation since. */
   refusedCounts(audience: Audience = EVERYONE): Map<string, number> {
-    const { cache } = this.catalog;
+    const { cache } = this;
     return new Map(
       this.sources.map(({ id, content }) => [
         id,
@@ -140,7 +119,7 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
     const { source, collection } = scope;
     if (source !== undefined && collection !== undefined) this.view(audience, { collection });
     const visible = this.sources.filter(({ id }) => audience.seesSource(id));
-    const view = new View(this.#select(visible, scope), audience, scope, this.catalog.cache);
+    const view = new View(this.#select(visible, scope), audience, scope, this.cache);
     if (source !== undefined && !visible.some(({ id }) => id === source))
       throw new CatalogError('source_not_found', `There is no source ${quoted(source)}.`);
     if (source === undefined && collection !== undefined && view.listed.length + view.unserved.length === 0)

@@ -6,12 +6,12 @@ import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
 import { withoutFolders } from '../skill/load.js';
 import type { LastGood, Source, SourceContent } from '../sources/source.js';
 import type { VersionCache } from './cache.js';
-import { entryOf, isServedEntry, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
+import { entryOf, isServedEntry, plainEntryOf, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
 import { DenyList } from './names/deny-list.js';
 import { areIdentical, holdersOf, nameSkills, skillsCalled, type Names } from './names/naming.js';
 import { innerSkillsOf, type InnerSkill } from './versions/nested.js';
 import { applyHolds } from './versions/holds.js';
-import { firstOf, formerRefsOf, formsOf, isInSamePlugin, plainEntryOf, RevisionSearch } from './versions/past.js';
+import { firstOf, formerRefsOf, formsOf, isInSamePlugin, RevisionSearch } from './versions/past.js';
 
 /** A source, and the entry of the config that it serves. */
 export interface ConfiguredSource {
@@ -114,11 +114,6 @@ export class SourceIndex implements Names {
   get state(): SourceStatus['state'] | 'loading' {
     if (!this.content) return this.source.error === null ? 'loading' : 'failed';
     return this.source.state === 'failed' ? 'stale' : this.source.state;
-  }
-
-  /** @deprecated Use the index itself, and `content` to tell whether it has loaded. */
-  get index(): (SourceIndex & { content: SourceContent }) | undefined {
-    return this.content && (this as never);
   }
 
   isCurrent(configured: ConfiguredSource): boolean {

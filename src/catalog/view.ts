@@ -47,11 +47,6 @@ export class View {
     this.sources = selection.sources.filter(({ id }) => this.#isFromSource(id));
   }
 
-  /** @deprecated */
-  get shelves(): readonly SourceIndex[] {
-    return this.sources;
-  }
-
   /** The sources in scope that have not loaded, so that their skills are lacking. */
   get missingSources(): string[] {
     return this.sources.flatMap(({ id, content }) => (content ? [] : id));

@@ -60,12 +60,12 @@ function idleIncludes({ settings, sources }: Snapshot): string[] {
 }
 
 /** A sentence for each skill of a collection that links to a skill outside it, which its callers would not get. */
-async function missingLinks(snapshot: Snapshot): Promise<string[]> {
-  const reader = snapshot.reader();
+async function missingLinks(catalog: Catalog): Promise<string[]> {
+  const [{ snapshot }, reader] = [catalog, catalog.reader()];
   const sentences: string[] = [];
   for (const { id: collection } of snapshot.settings.collections) {
     const lacksOf = async (skill: SkillHandle) => {
-      const { name, source } = skill.found;
+      const { name, source } = skill.entry;
       const [{ linkedSkills: needed }, { linkedSkills: held }] = [
         await reader.relatedTo(skill, { source }),
         await reader.relatedTo(skill, { source, collection }),
@@ -109,7 +109,7 @@ async function tryOut(config: Config, isOffline: boolean): Promise<Finding[]> {
         ...settingWarnings(config),
         ...(await unknownRevisions(snapshot)),
         ...(await catalog.searcher.warnings()),
-        ...(await missingLinks(snapshot)),
+        ...(await missingLinks(catalog)),
       ]),
     ];
   } finally {

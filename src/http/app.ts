@@ -95,6 +95,7 @@ export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
   const connections = new Connections(app.server);
   const routes: RouteOptions[] = [];
 
+  app.decorate('catalog', services.catalog);
   app.decorateRequest('snapshot');
   app.decorateRequest('caller');
   app.decorateRequest('audit');

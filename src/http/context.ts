@@ -61,14 +61,18 @@ export interface Services extends Surroundings {
 }
 
 /** The catalog as the request's caller may see it. Nothing outside `scope` exists for the reader. */
-export function readerFor({ snapshot, caller }: FastifyRequest, scope?: Scope): Reader {
-  return snapshot.reader(caller.audience, scope);
+export function readerFor({ server, snapshot, caller }: FastifyRequest, scope?: Scope): Reader {
+  return server.catalog.reader(caller.audience, scope, snapshot);
 }
 
 /** GET and HEAD are registered together, since Fastify's automatic HEAD would read a whole file. */
 export const READ: ['GET', 'HEAD'] = ['GET', 'HEAD'];
 
 declare module 'fastify' {
+  interface FastifyInstance {
+    catalog: Catalog<ServiceSettings>;
+  }
+
   interface FastifyRequest {
     /** Taken once, so that no request sees a mix of two configs. */
     snapshot: Snapshot<ServiceSettings>;

@@ -164,7 +164,7 @@ export class Responder {
     const headers = downloadHeaders(request.snapshot.settings, etag, skill, isPinned);
     if (writeIfCurrent(request, reply, etag, headers)) return;
     headers['content-type'] = 'application/zip';
-    headers['content-disposition'] = `attachment; filename="${skill.found.name}.zip"`;
+    headers['content-disposition'] = `attachment; filename="${skill.entry.name}.zip"`;
     const body = await skill.archive();
     if (Buffer.isBuffer(body)) headers['content-length'] = body.length;
     write(request, reply, 200, headers, body);

@@ -1,5 +1,6 @@
 import type { Audit } from '../access/audit.js';
 import type { Caller } from '../access/callers.js';
+import type { Catalog } from '../catalog/catalog.js';
 import type { Reader } from '../catalog/reader.js';
 import type { Snapshot } from '../catalog/snapshot.js';
 import type { Config } from '../config/schema.js';
@@ -8,6 +9,7 @@ import { PageUrls } from './urls.js';
 
 /** One request for a page, from someone who may have been turned away. */
 export interface Visit {
+  catalog: Pick<Catalog, 'reader'>;
   snapshot: Snapshot<Config>;
   caller: Caller | undefined;
   audit: Audit;
@@ -21,7 +23,7 @@ export interface AdmittedVisit extends Visit {
   caller: Caller;
 }
 
-export const readerOf = ({ snapshot, caller }: AdmittedVisit, scope?: Scope): Reader =>
-  snapshot.reader(caller.audience, scope);
+export const readerOf = ({ catalog, snapshot, caller }: AdmittedVisit, scope?: Scope): Reader =>
+  catalog.reader(caller.audience, scope, snapshot);
 
 export const urlsOf = ({ snapshot }: Visit, scope?: Scope) => new PageUrls(snapshot.settings.baseUrl ?? '', scope);

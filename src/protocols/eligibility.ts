@@ -3,7 +3,7 @@ import { totalBytes } from '../catalog/archive.js';
 import type { ServedEntry } from '../catalog/entry.js';
 import type { SkillHandle } from '../catalog/handle.js';
 import { SKILL_FILE } from '../contract/names.js';
-import { paced } from '../runtime/pace.js';
+import { pace } from '../runtime/pace.js';
 import { quoted } from '../skill/finding.js';
 import { MIB } from '../skill/limits.js';
 import { isInternal, isInvocable } from '../skill/marks.js';
@@ -48,7 +48,7 @@ function hasTextFields(yaml: string): boolean {
 }
 
 /** Whether discovery's reading of the frontmatter shows that any YAML parser finds a name and a description in it. */
-function isPlainlyText({ header: { frontmatter }, version: { diagnostics } }: ServedEntry): boolean {
+function isPlainlyText({ version: { header: { frontmatter }, diagnostics } }: ServedEntry): boolean {
   return (
     [frontmatter.name, frontmatter.description].every(
       (text) => typeof text === 'string' && !MAY_NOT_BE_TEXT.test(text),
@@ -63,20 +63,22 @@ export async function ineligibleForV2(skill: SkillHandle): Promise<Ineligible | 
   const drive = [...skill.files.keys()].find((path) => DRIVE_LETTER.test(path));
   if (drive) return { reason: `Installers take the path ${quoted(drive)} for one on a Windows drive. Rename it.` };
 
-  const { name, header } = skill.found;
+  const [{ name }, { header }] = [skill.entry, skill.version];
   if ((header.frontmatter.name ?? null) === null)
     return { reason: `Installers skip a SKILL.md with no name. Add "name: ${name}".` };
   const [, yaml, afterFence] = INSTALLER_FRONTMATTER.exec((await skill.bytes(skill.file(SKILL_FILE))).toString()) ?? [];
   if (yaml === undefined)
     return { reason: 'Installers need the first line of SKILL.md to be exactly "---". Remove the white space.' };
   // Parsing again would cost more than all the rest of an entry.
-  if ((afterFence === '' && isPlainlyText(skill.found)) || (await paced(() => hasTextFields(yaml)))) return undefined;
+  if (afterFence === '' && isPlainlyText(skill.entry)) return undefined;
+  await pace();
+  if (hasTextFields(yaml)) return undefined;
   return {
     reason: 'Installers need valid YAML in which the name and description are text. Put such values in quotes.',
   };
 }
 
-function ineligibleByName({ name, ownName, header }: ServedEntry, consequence: string): Ineligible | undefined {
+function ineligibleByName({ name, ownName, version: { header } }: ServedEntry, consequence: string): Ineligible | undefined {
   if (header.frontmatter.name === name) return undefined;
   const cure =
     ownName === undefined ? `Write "name: ${name}".` : `Rename it, since another skill is called "${ownName}" too.`;
@@ -89,8 +91,8 @@ export function ineligibleForV1ByName(skill: ServedEntry): Ineligible | undefine
 
 /** Hosts get the frontmatter, so they can honour the one mark that they know. They would offer any other to a model. */
 export function ineligibleForMcpByMark(skill: ServedEntry): Ineligible | undefined {
-  if (isInternal(skill)) return INTERNAL;
-  if (isInvocable(skill) || skill.header.frontmatter['disable-model-invocation'] === true) return undefined;
+  if (isInternal(skill.version)) return INTERNAL;
+  if (isInvocable(skill.version) || skill.version.header.frontmatter['disable-model-invocation'] === true) return undefined;
   return {
     reason: 'It is kept from models by a mark that MCP hosts may not know. Add "disable-model-invocation: true".',
   };
@@ -111,11 +113,12 @@ export async function frontmatterForMcp(
   const { SKILL_LIMITS, SkillCatalogError, skillEntry } = await import('@modelcontextprotocol/server/ext/skills');
   const ineligible =
     ineligibleBySize(skill, SKILL_LIMITS) ??
-    ineligibleByName(skill.found, 'MCP hosts refuse a skill whose URI and frontmatter differ.');
+    ineligibleByName(skill.entry, 'MCP hosts refuse a skill whose URI and frontmatter differ.');
   if (ineligible) return ineligible;
   const bytes = await skill.bytes(skill.file(SKILL_FILE));
   try {
-    const { frontmatter } = await paced(() => skillEntry(skill.found.name, { [SKILL_FILE]: bytes }));
+    await pace();
+    const { frontmatter } = skillEntry(skill.entry.name, { [SKILL_FILE]: bytes });
     // Its strings are slices of the file's text, all of which would stay in memory with them.
     return { frontmatter: structuredClone(frontmatter) };
   } catch (error) {
@@ -126,11 +129,11 @@ export async function frontmatterForMcp(
 
 /** The listings that leave this skill out. */
 export async function ineligibilities(skill: SkillHandle): Promise<{ protocol: string; reason: string }[]> {
-  const internal = isInternal(skill.found) ? INTERNAL : undefined;
+  const internal = isInternal(skill.entry.version) ? INTERNAL : undefined;
   const verdicts = {
     'well-known v0.2': internal ?? (await ineligibleForV2(skill)),
-    'well-known v0.1': internal ?? ineligibleForV1ByName(skill.found) ?? ineligibleForV1ByPath(skill),
-    MCP: ineligibleForMcpByMark(skill.found) ?? (await frontmatterForMcp(skill)),
+    'well-known v0.1': internal ?? ineligibleForV1ByName(skill.entry) ?? ineligibleForV1ByPath(skill),
+    MCP: ineligibleForMcpByMark(skill.entry) ?? (await frontmatterForMcp(skill)),
     git: await ineligibleForGit(skill),
   };
   return Object.entries(verdicts).flatMap(([protocol, verdict]) =>

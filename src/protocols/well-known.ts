@@ -7,9 +7,9 @@ import { Listing, type IndexVersion } from './indexes/listing.js';
 /** The index of all that a reader may list. */
 export async function indexOfView(version: IndexVersion, reader: Reader, settings: CatalogSettings): Promise<Listing> {
   reader.requireComplete();
-  const view = reader.view();
-  return view.memo(`well-known ${version}`, async () => {
-    const offered = view.listed.filter((skill) => !isInternal(skill));
+  const listed = reader.listed();
+  return reader.view().memo(`well-known ${version}`, async () => {
+    const offered = listed.filter((skill) => !isInternal(skill.version));
     return Listing.of(version, await entriesOf(offered, reader, settings), reader.baseUrl);
   });
 }

@@ -26,18 +26,6 @@ export function pace(): Promise<void> | undefined {
   return performance.now() < sliceEnd ? undefined : (pause ??= letOthersRun());
 }
 
-let lastStep: Promise<unknown> = Promise.resolve();
-
-/** Runs one costly step. Steps that are ready together would all pass `pace` at once, so these wait in line. */
-export function paced<Result>(step: () => Result): Promise<Result> {
-  const result = lastStep.then(() => pace()?.then(step) ?? step());
-  lastStep = result.then(
-    () => undefined,
-    () => undefined,
-  );
-  return result;
-}
-
 export async function forEachPaced<Item>(items: Iterable<Item>, visit: (item: Item) => unknown): Promise<void> {
   for (const item of items) {
     const paused = pace();

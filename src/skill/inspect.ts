@@ -35,13 +35,8 @@ export interface FoundSkill extends SkillPlace, SkillRef {
   readonly key: string;
   /** Its folder's id in git. */
   readonly treeId: string | undefined;
-  /** Unique in this process, for cache keys. */
-  readonly id: number;
   /** The name that it claims. A refused skill goes by its folder's. */
   readonly name: string;
-  /** Set when the catalog serves it renamed or held: this version as its source gave it. */
-  readonly origin?: FoundSkill;
-  readonly held?: true;
   readonly header: SkillHeader | undefined;
   /** Its agents/openai.yaml keeps it from models. */
   readonly isExplicitOnly: boolean;
@@ -58,8 +53,6 @@ export interface FoundSkill extends SkillPlace, SkillRef {
   readonly stamp: string | undefined;
   /** The stamp of agents/openai.yaml, or why it has none. */
   readonly policyStamp: string;
-  /** On a last good version: the refused one that it stands in for, and the warning that says so. */
-  readonly standsIn?: { refused: FoundSkill; warning: Diagnostic };
   /** Set on the variant that old pins and denials name, in which LFS pointers and download marks count as files. */
   readonly keepsPlaceholders?: true;
   /** Copies of this object share it. */
@@ -72,16 +65,12 @@ export function isServed(skill: FoundSkill): skill is ServedSkill {
   return skill.header !== undefined;
 }
 
-let lastId = 0;
-
-export function nextSkillId(): number {
-  return ++lastId;
-}
+let lastFolderKey = 0;
 
 /** The key of a new version. A folder on disk has no id for its content, so there each key is new. */
 export function keyOf(version: Omit<FoundSkill, 'key'>): string {
   const { treeId, selection, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked } = version;
-  if (treeId === undefined) return `v${nextSkillId()}`;
+  if (treeId === undefined) return `v${++lastFolderKey}`;
   const place = [selection.id, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked];
   return hash('sha256', JSON.stringify([treeId, place, version.sharing?.stamp, version.diagnostics]), 'base64url');
 }

@@ -7,7 +7,7 @@ import { factsOf, type Digests } from './digest.js';
 import { hashFiles, lfsWarning, type HashedFiles, type SkillFile } from './files/hash-files.js';
 import type { SharedFiles } from './files/shared-files.js';
 import { isRefusal, placed, refusal, warning, type Finding } from './finding.js';
-import { nextSkillId, type FoundSkill, type ServedSkill } from './inspect.js';
+import { type FoundSkill, type ServedSkill } from './inspect.js';
 import { leftOutOf } from './left-out.js';
 import { LIMITS } from './limits.js';
 import { listFiles, type FileListing } from './list-files.js';
@@ -18,7 +18,7 @@ export type { SkillFile };
 
 /** A skill's body and the digests of its files, all of one version. */
 export interface LoadedSkill extends Body {
-  found: ServedSkill;
+  version: ServedSkill;
   revision: string;
   /** By path, in byte order, SKILL.md and shared files among them. */
   files: ReadonlyMap<string, SkillFile>;
@@ -40,10 +40,10 @@ const isPlaceholder = ({ path, isLfsPointer }: SkillFile) => isLfsPointer || isD
 const skillFileIn = ({ files }: FileListing) => files.find(({ path }) => path === SKILL_FILE)!.content;
 
 /** Lists a version's files. Throws `ChangedError` if they differ from what was first seen of it. */
-async function listUnchanged(found: FoundSkill): Promise<FileListing> {
-  const underWay = listFiles(found);
-  const [listing, firstStamp] = await Promise.all([underWay, found.observed.firstListing(underWay)]);
-  if (listing.stamp !== firstStamp || skillFileIn(listing).stamp !== found.stamp) throw new ChangedError();
+async function listUnchanged(version: FoundSkill): Promise<FileListing> {
+  const underWay = listFiles(version);
+  const [listing, firstStamp] = await Promise.all([underWay, version.observed.firstListing(underWay)]);
+  if (listing.stamp !== firstStamp || skillFileIn(listing).stamp !== version.stamp) throw new ChangedError();
   return listing;
 }
 
@@ -68,11 +68,11 @@ function besideOwn(shared: HashedFiles, own: readonly ListedFile[]): HashedFiles
 }
 
 /** Reads a skill's body and hashes its files. Throws `ChangedError` unless the folder still holds that version. */
-export async function loadSkill(found: ServedSkill, digests: Digests): Promise<LoadedSkill | Refused> {
-  const refuse = (findings: Finding[]) => ({ refusals: placed(findings, found) });
-  const listing = await listUnchanged(found);
+export async function loadSkill(version: ServedSkill, digests: Digests): Promise<LoadedSkill | Refused> {
+  const refuse = (findings: Finding[]) => ({ refusals: placed(findings, version) });
+  const listing = await listUnchanged(version);
   if (listing.findings.some(isRefusal)) return refuse(listing.findings);
-  const sets = found.sharing?.sets ?? [];
+  const sets = version.sharing?.sets ?? [];
   const excess = pastLimit(listing, sets);
   if (excess) return refuse([excess]);
 
@@ -81,7 +81,7 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<L
   const body = readBody(skillBytes);
   if (!body) return refuse([{ ...BAD_ENCODING, file: listing.skillFileName }]);
 
-  const width = found.openTree().parallelism;
+  const width = version.openTree().parallelism;
   const shared: HashedFiles[] = [];
   for (const set of sets) shared.push(besideOwn(await set.hash(width, digests), listing.files));
   const own = await hashFiles(listing.files, width, (content) =>
@@ -91,23 +91,22 @@ export async function loadSkill(found: ServedSkill, digests: Digests): Promise<L
   if (findings.some(isRefusal)) return refuse(findings.filter(isRefusal));
 
   const all = own.files.concat(...shared.map((part) => part.files)).sort((a, b) => byteOrder(a.path, b.path));
-  const files = found.keepsPlaceholders ? all : all.filter((file) => !isPlaceholder(file));
+  const files = version.keepsPlaceholders ? all : all.filter((file) => !isPlaceholder(file));
   if (files.length < all.length)
     for (const { path, isLfsPointer } of all) if (isLfsPointer) findings.push(lfsWarning(path, IS_POINTER));
-  const added = placed([...listing.findings, ...leftOutOf(listing, found), ...findings], found);
-  if (found.standsIn) added.push(found.standsIn.warning);
+  const added = placed([...listing.findings, ...leftOutOf(listing, version), ...findings], version);
   return {
-    found,
+    version,
     ...body,
     revision: revisionOf(files),
     files: byPath(files),
-    diagnostics: [...found.diagnostics, ...added],
-    withPlaceholders: files.length < all.length ? keepingPlaceholders(found) : undefined,
+    diagnostics: [...version.diagnostics, ...added],
+    withPlaceholders: files.length < all.length ? keepingPlaceholders(version) : undefined,
   };
 }
 
-function keepingPlaceholders(found: ServedSkill): ServedSkill {
-  return { ...found, id: nextSkillId(), key: `${found.key}+placeholders`, keepsPlaceholders: true };
+function keepingPlaceholders(version: ServedSkill): ServedSkill {
+  return { ...version, key: `${version.key}+placeholders`, keepsPlaceholders: true };
 }
 
 /** The skill without the files in these folders of it, whatever link leads to them, and with the revision of the rest. */
@@ -130,12 +129,12 @@ function provingStamp(
 }
 
 /** A stamp that is equal for equal files, in any process. No file is read. Undefined while one is too fresh to tell. */
-export async function contentStampOf(found: ServedSkill): Promise<string | undefined> {
-  const { files, stamp } = await listUnchanged(found);
-  return provingStamp(found, files, stamp);
+export async function contentStampOf(version: ServedSkill): Promise<string | undefined> {
+  const { files, stamp } = await listUnchanged(version);
+  return provingStamp(version, files, stamp);
 }
 
 /** What `contentStampOf` would have given when the skill was loaded. */
-export async function loadedStampOf({ found, files }: LoadedSkill): Promise<string | undefined> {
-  return provingStamp(found, files.values(), (await found.observed.listing)!);
+export async function loadedStampOf({ version, files }: LoadedSkill): Promise<string | undefined> {
+  return provingStamp(version, files.values(), (await version.observed.listing)!);
 }

@@ -19,19 +19,19 @@ async function queriesFileAmong(tree: Tree, folder: string, entries: TreeEntry[]
 }
 
 /** A skill's SKILL.md, unread, with no other file listed. */
-export async function locateSkillFile(found: FoundSkill): Promise<TreeFile> {
-  const tree = found.openTree();
+export async function locateSkillFile(version: FoundSkill): Promise<TreeFile> {
+  const tree = version.openTree();
   return skillFileAmong(tree, await tree.list(''));
 }
 
 /** The instructions, empty if they are not UTF-8, and the unread queries file. No other file is listed or hashed. */
 export async function readForSearch(
-  found: ServedSkill,
+  version: ServedSkill,
 ): Promise<{ instructions: string; queriesFile: TreeFile | undefined }> {
-  const tree = found.openTree();
+  const tree = version.openTree();
   const entries = await tree.list('');
   const queriesFile = await queriesFileAmong(tree, '', entries);
-  found.observed.queriesFile ??= queriesFile?.stamp ?? '';
+  version.observed.queriesFile ??= queriesFile?.stamp ?? '';
   const skillFile = await skillFileAmong(tree, entries);
   return { instructions: readBody(await skillFile.read())?.instructions ?? '', queriesFile };
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic } from '../contract/api.js';
 import { forEachPaced } from '../runtime/pace.js';
 import { placed, warning, type Finding } from './finding.js';
-import { keyOf, nextSkillId, skillFileEntry, type FoundSkill } from './inspect.js';
+import { keyOf, skillFileEntry, type FoundSkill } from './inspect.js';
 import { nestedSkill } from './left-out.js';
 import { aboutManifest, manifestDiagnostics, type Manifest } from './manifest-files.js';
 import type { ScannedFolder } from './discovery/scanned-folder.js';
@@ -51,7 +51,7 @@ function completed(folder: ScannedFolder, skill: FoundSkill, shared: SharedByPlu
   ];
   const isSameInside = isDeepStrictEqual([innerSkills, diagnostics], [skill.innerSkills, skill.diagnostics]);
   if (isSameInside && sharing === skill.sharing) return skill;
-  const version = { ...skill, id: nextSkillId(), sharing, innerSkills, diagnostics, observed: new ObservedStamps() };
+  const version = { ...skill, sharing, innerSkills, diagnostics, observed: new ObservedStamps() };
   return { ...version, key: keyOf(version) };
 }
 

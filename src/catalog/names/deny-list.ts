@@ -1,9 +1,9 @@
 import type { Denial } from '../../config/schema.js';
 import { ownNameOf, type SkillRef } from '../../contract/scope.js';
-import type { Listing } from '../entry.js';
+import type { Entry } from '../entry.js';
 import { readingsOf, type Names } from './naming.js';
 
-type Subject = SkillRef & Pick<Listing, 'version' | 'current' | 'lastPlugin'>;
+type Subject = SkillRef & Pick<Entry, 'version' | 'current' | 'lastPlugin'>;
 
 /** The config's denials for one source. */
 export class DenyList {

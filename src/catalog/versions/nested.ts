@@ -6,7 +6,7 @@ import type { ServedSkill } from '../../skill/inspect.js';
 import type { LoadedSkill } from '../../skill/load.js';
 import { baseName, folderOf, joinPath, pathWithin } from '../../skill/tree.js';
 import type { VersionCache } from '../cache.js';
-import type { Listing } from '../entry.js';
+import type { Entry } from '../entry.js';
 import type { DenyList } from '../names/deny-list.js';
 import type { Names } from '../names/naming.js';
 
@@ -21,7 +21,7 @@ export interface InnerSkill {
 
 interface Index extends Names {
   deny: DenyList;
-  entryAt(path: string): Listing | undefined;
+  entryAt(path: string): Entry | undefined;
 }
 
 /** The revision that the files of an inner folder have as a skill of their own. */

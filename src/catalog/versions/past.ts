@@ -2,7 +2,7 @@ import { ownNameOf, type SkillRef } from '../../contract/scope.js';
 import { isServed, type FoundSkill, type ServedSkill } from '../../skill/inspect.js';
 import type { PastVersion, SourceContent } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
-import { entryOf, type Entry } from '../entry.js';
+import { plainEntryOf, type Entry } from '../entry.js';
 import { nameSkills, skillsCalled } from '../names/naming.js';
 
 /** A version that a skill has or had. `past` is unset for the one that it has. */
@@ -19,13 +19,6 @@ interface Revisions {
 }
 
 const bytesOfRevisions = ({ revisions }: Revisions) => 100 * revisions.length;
-
-/** The entry of a version as its source gives it. */
-export function plainEntryOf(current: FoundSkill): Entry {
-  const { source, name, plugin, isPluginUnknown, path, diagnostics } = current;
-  const place = { source, name, plugin, isPluginUnknown, path, current };
-  return entryOf(isServed(current) ? { ...place, version: current } : { ...place, faults: diagnostics });
-}
 
 /** A version from a history, if it could be served under this name. */
 export async function openAs(name: string, past: PastVersion): Promise<ServedSkill | undefined> {

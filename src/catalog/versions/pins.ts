@@ -52,7 +52,7 @@ export async function entryFor(
     lastPlugin,
     without,
   };
-  return entryOf(listing) as ServedEntry;
+  return entryOf(listing);
 }
 
 /** Of the files that the entry is served with. Undefined for a version that activation refuses. */

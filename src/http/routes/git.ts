@@ -47,7 +47,7 @@ function readerOfRepository(request: FastifyRequest, route: ScopeRoute): Reader 
   const reader = readerFor(request, scope);
   try {
     reader.requireComplete();
-    const { sources, missingSources } = reader.viewEvenIfEmpty();
+    const { sources, missingSources } = reader.view();
     // An empty plugin would make editors drop skills that are only late.
     if (sources.length > 0 && missingSources.length === sources.length)
       throw new CatalogError('unavailable', 'The sources of this repository have not loaded yet. Try again.');

@@ -45,9 +45,9 @@ function checkMenuQuery(query: ListQuery): void {
 async function listAnswer(reader: Reader, query: ListQuery): Promise<Answer> {
   const { limit, cursor, include, format, budget } = query;
   if (budget !== undefined) return asText((await reader.menu({ ...scopeOf(query), budget })).block);
-  const { listed, missingSources } = reader.view(query);
+  const [listed, { missingSources }] = [reader.listed(query), reader.view(query)];
   const { items, total, nextCursor } = pageOf(
-    format === 'prompt' ? listed.filter(isInvocable) : listed,
+    format === 'prompt' ? listed.filter(({ version }) => isInvocable(version)) : listed,
     ({ name }) => name,
     { limit, cursor },
   );

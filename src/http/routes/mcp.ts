@@ -94,7 +94,8 @@ export async function mcpRoutes(app: App): Promise<void> {
     const { settings } = request.snapshot;
     const { audit } = request;
     const reader = readerFor(request, scope);
-    audit.scoped(reader.view().scope);
+    reader.listed();
+    audit.scoped(reader.scope);
     const left = new AbortController();
     reply.raw.once('close', () => reply.raw.writableFinished || left.abort());
 

@@ -15,8 +15,8 @@ function hereOf({ url, query }: FastifyRequest): string {
 
 /** All that the pages know of a request. On an open route, or past a refusal by the guard, it has no caller. */
 export function visitOf(request: FastifyRequest): AdmittedVisit {
-  const { snapshot, caller, audit } = request;
-  return { snapshot, caller, audit, publicBase: publicBase(request), here: hereOf(request) };
+  const { server, snapshot, caller, audit } = request;
+  return { catalog: server.catalog, snapshot, caller, audit, publicBase: publicBase(request), here: hereOf(request) };
 }
 
 /** For a page whose status is already set, and which no browser should keep. */

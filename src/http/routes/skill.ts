@@ -86,7 +86,7 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
         audit.served(skill);
         audit.isActivation = request.method === 'GET' && query.purpose === undefined;
         const related = await reader.relatedTo(skill, query);
-        const key = `${format} ${skill.found.source} ${skill.found.key} ${skill.revision} ${JSON.stringify(related)}`;
+        const key = `${format} ${skill.entry.source} ${skill.entry.key} ${skill.revision} ${JSON.stringify(related)}`;
         return responder.sendCached(request, reply, key, () =>
           activationAnswer(reader.activationOf(skill, related), format),
         );
@@ -125,7 +125,7 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
         const isPinned = query.revision !== undefined;
         // This is the URL that the v0.2 index gives for a skill of one file.
         if (isPinned && path === SKILL_FILE && skill.files.size === 1)
-          audit.download = { kind: 'index', skills: [skill.found] };
+          audit.download = { kind: 'index', skills: [skill.entry] };
         return responder.sendFile(request, reply, skill, skill.file(path), isPinned);
       });
     },
@@ -153,7 +153,7 @@ export async function skillRoutes(app: App, { responder }: Services): Promise<vo
       audit.asked(params.name, query);
       return readerFor(request).withSkill(params.name, query, (skill) => {
         audit.served(skill);
-        audit.download = { kind: 'archive', skills: [skill.found] };
+        audit.download = { kind: 'archive', skills: [skill.entry] };
         return responder.sendArchive(request, reply, skill, query.revision !== undefined);
       });
     },

@@ -139,7 +139,7 @@ function addFiles(app: App, services: Services, scope: ScopeRoute): void {
       checkPath(path);
       return reader.withSkill(name ?? skill, {}, async (opened) => {
         audit.served(opened);
-        if (path === SKILL_FILE) audit.download = { kind: 'index', skills: [opened.found] };
+        if (path === SKILL_FILE) audit.download = { kind: 'index', skills: [opened.entry] };
         await services.responder.sendFile(request, reply, opened, opened.file(path), false);
       });
     },

@@ -19,11 +19,11 @@ type Results = Pick<CatalogModel, 'total' | 'fitting' | 'paging' | 'absences' | 
 
 async function list(visit: AdmittedVisit, query: CatalogQuery): Promise<Results> {
   const reader = readerOf(visit, scopeOf(query));
-  const view = reader.view();
+  const listed = reader.listed();
   const urlOf = (page: number) => urlsOf(visit, query).catalog({ page });
-  const { items, paging } = paged(view.listed, { size: PAGE_SIZE, wanted: query.page, urlOf });
-  const total = view.listed.length;
-  const cost = await costOf(view, reader.baseUrl);
+  const { items, paging } = paged(listed, { size: PAGE_SIZE, wanted: query.page, urlOf });
+  const total = listed.length;
+  const cost = await costOf(reader.view(), reader.baseUrl);
   return { items: reader.summarize(items), paging, total, fitting: total, absences: [], cost };
 }
 

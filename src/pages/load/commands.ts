@@ -10,14 +10,14 @@ import type { AdmittedVisit, Visit } from '../visit.js';
 import { curlLine, INSTALLER, pullLine } from './shell.js';
 
 /** The installer sends no credential and takes no pin, so it is offered only where it would fetch this very skill. */
-function installerArguments({ snapshot, publicBase }: Visit, { found }: SkillHandle): string | undefined {
-  const { name, source } = found;
+function installerArguments({ catalog, snapshot, publicBase }: Visit, { entry }: SkillHandle): string | undefined {
+  const { name, source } = entry;
   const { access } = snapshot.settings;
   const anonymous = access ? new Rules(access.rules).grantFor(['anonymous']).audience : EVERYONE;
   if (!anonymous.seesSource(source)) return undefined;
-  const reader = snapshot.reader(anonymous);
-  if (reader.view().listedAs(name)?.key === found.key) return shellWord(`${publicBase}/skills/${name}`);
-  if (reader.view({ source }).listedAs(name)?.key === found.key)
+  const reader = catalog.reader(anonymous, {}, snapshot);
+  if (reader.view().listedAs(name)?.key === entry.key) return shellWord(`${publicBase}/skills/${name}`);
+  if (reader.view({ source }).listedAs(name)?.key === entry.key)
     return `${shellWord(`${publicBase}/sources/${source}`)} --skill ${name}`;
   return undefined;
 }
@@ -41,7 +41,7 @@ export async function commandsFor(
   pin: Pin,
   isCurrent: boolean,
 ): Promise<Command[]> {
-  const { name, source } = skill.found;
+  const { name, source } = skill.entry;
   const { publicBase: base, caller } = visit;
   const needsKey = caller.credential !== 'none';
   const installer = !(await ineligibleForV2(skill)) && installerArguments(visit, skill);

@@ -53,8 +53,8 @@ export function loadComparison(visit: AdmittedVisit, name: string, query: SkillQ
     ]);
     visit.audit.served(after);
     return {
-      title: `Changes to ${after.found.name}`,
-      skill: { label: after.found.name, url: urls.skill(name) },
+      title: `Changes to ${after.entry.name}`,
+      skill: { label: after.entry.name, url: urls.skill(name) },
       from: versionOf(before),
       to: versionOf(after),
       choice: history.choice,

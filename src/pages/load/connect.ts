@@ -96,7 +96,7 @@ export async function loadConnect(visit: AdmittedVisit, query: Scope): Promise<C
   const reader = readerOf(visit);
   const urls = urlsOf(visit);
   visit.audit.scoped(scope);
-  const { listed } = reader.view(scope);
+  const listed = reader.listed(scope);
   const needsKey = caller.credential !== 'none';
   const scoped = base + scopePath(ofEndpoints);
   const choice = await scopeChoiceOf(reader, scope, urls.connect());

@@ -22,7 +22,7 @@ async function estimate(view: View, baseUrl: string): Promise<Cost | undefined> 
     if (!file) return;
     measured++;
     fileBytes += file.size;
-    if (isInvocable(skill))
+    if (isInvocable(skill.version))
       menuBytes += Buffer.byteLength(skillElement(summaryOf(skill, baseUrl, scope.source !== undefined)));
   });
   if (measured === 0) return undefined;

@@ -53,7 +53,7 @@ function inPlainWords(detail: string): string {
 
 function suggestionsFor(visit: AdmittedVisit, { code, suggestions = [] }: Problem, asked: Asked, name: string): Link[] {
   const urls = urlsOf(visit, asked.scope);
-  const view = readerOf(visit, asked.scope).viewEvenIfEmpty();
+  const view = readerOf(visit, asked.scope).view();
   return suggestions.flatMap((label) => {
     if (code === 'resource_not_found') return { label, url: urls.file(name, label, { revision: asked.revision }) };
     if (view.listedAs(label)) return { label, url: urls.skill(label) };
@@ -65,7 +65,7 @@ function suggestionsFor(visit: AdmittedVisit, { code, suggestions = [] }: Proble
 function waysToSkill(visit: AdmittedVisit, { code }: Problem, { scope, path }: Asked, name: string): Link[] {
   const reader = readerOf(visit);
   for (const where of [scope, {}]) {
-    const view = reader.viewEvenIfEmpty(where);
+    const view = reader.view(where);
     const owner = view.find(name);
     if (!owner || !view.listedAs(owner.skill.name) || code === 'skill_invalid') continue;
     const urls = urlsOf(visit, where);

@@ -62,7 +62,7 @@ export function loadFile(visit: AdmittedVisit, name: string, path: string, query
   visit.audit.resource = path;
 
   return withVersion(reader, name, query.revision, async (skill) => {
-    const { found, revision } = skill;
+    const { entry, revision } = skill;
     visit.audit.served(skill);
     const file = skill.file(path);
     const format = (text: string) => formattedOf(reader, skill, { name, file: file.path, text });
@@ -75,8 +75,8 @@ export function loadFile(visit: AdmittedVisit, name: string, path: string, query
     const skillUrl = urls.skill(name, { revision });
 
     return {
-      title: `${file.path} · ${found.name}`,
-      skill: { label: found.name, url: skillUrl },
+      title: `${file.path} · ${entry.name}`,
+      skill: { label: entry.name, url: skillUrl },
       filesUrl: `${skillUrl}#files`,
       path: file.path,
       revision,
@@ -84,7 +84,7 @@ export function loadFile(visit: AdmittedVisit, name: string, path: string, query
       mediaType: file.mediaType,
       isScript: isScript(file),
       superseded: supersededOf(reader, name, skill, urls.file(name, path)),
-      rawUrl: resourceUrl(urls.base, name, file.path, { source: found.source, revision }),
+      rawUrl: resourceUrl(urls.base, name, file.path, { source: entry.source, revision }),
       otherView: !content.source ? asSource : query.view && file.mediaType === MARKDOWN ? formattedView : undefined,
       isImage: SHOWN_BY_BROWSERS.test(file.mediaType),
       ...content,

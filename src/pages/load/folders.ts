@@ -15,7 +15,7 @@ export interface Folder {
   state: State;
   diagnostics: Diagnostic[];
   /** What discovery made of it, if it took it for a skill. */
-  found: Entry | undefined;
+  entry: Entry | undefined;
   /** The names under which its author may look for something that is not served from here. */
   missingNames: string[];
 }
@@ -43,13 +43,13 @@ function folderOf({ code, path, file = '' }: Diagnostic): string {
   return code === 'nested-skill' ? posix.join(path, posix.dirname(file)) : path;
 }
 
-function missingNamesIn(diagnostic: Diagnostic, found: Entry | undefined): string[] {
+function missingNamesIn(diagnostic: Diagnostic, entry: Entry | undefined): string[] {
   const { level, code, message } = diagnostic;
   // Such a skill goes by its folder's name. Only the message has the one in its frontmatter.
   const written = code.startsWith('name-') ? [...message.matchAll(QUOTED)].map(([, name]) => name!) : [];
   const isMissing = level === 'error' || code === 'skill-renamed' || NOT_LISTED.includes(code);
-  if (!isMissing) return written.filter((name) => name !== (found && ownNameOf(found)));
-  return [baseName(folderOf(diagnostic)), ...(found ? [ownNameOf(found)] : []), ...written];
+  if (!isMissing) return written.filter((name) => name !== (entry && ownNameOf(entry)));
+  return [baseName(folderOf(diagnostic)), ...(entry ? [ownNameOf(entry)] : []), ...written];
 }
 
 function withdrawnIn(view: View): Folder[] {
@@ -62,7 +62,7 @@ function withdrawnIn(view: View): Folder[] {
         path: skill.path,
         state: 'withdrawn' as const,
         diagnostics: [],
-        found: skill,
+        entry: skill,
         missingNames: [skill.name, ownNameOf(skill)],
       })),
   );
@@ -75,7 +75,7 @@ function entryAt(view: View, source: string, path: string): Entry | undefined {
 
 /** The gravest first. */
 export function foldersOf(reader: Reader): Folder[] {
-  const view = reader.viewEvenIfEmpty();
+  const view = reader.view();
   const byFolder = new Map<string, Diagnostic[]>();
   for (const each of reader.diagnostics({ limit: Infinity }).items) {
     const key = keyOf({ source: each.source, path: folderOf(each) });
@@ -86,9 +86,9 @@ export function foldersOf(reader: Reader): Folder[] {
 
   const others = [...byFolder.values()].map((diagnostics): Folder => {
     const [source, path] = [diagnostics[0]!.source, folderOf(diagnostics[0]!)];
-    const found = entryAt(view, source, path);
-    const missingNames = diagnostics.flatMap((each) => missingNamesIn(each, found)).map(plainName);
-    return { source, path, state: stateOf(diagnostics), diagnostics, found, missingNames };
+    const entry = entryAt(view, source, path);
+    const missingNames = diagnostics.flatMap((each) => missingNamesIn(each, entry)).map(plainName);
+    return { source, path, state: stateOf(diagnostics), diagnostics, entry, missingNames };
   });
   return [...withdrawn, ...others].sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
 }

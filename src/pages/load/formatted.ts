@@ -11,8 +11,8 @@ const SEGMENT = /(?<=\/)[^\s/()<>`'"#?]+/g;
 /** The skills of the same source whose folders the text may name. Outside a collection, a shadowed one counts too. */
 function neighboursOf(reader: Reader, { source, path }: ServedEntry, text: string): Map<string, Neighbour> {
   const segments = new Set(text.match(SEGMENT));
-  const view = reader.viewEvenIfEmpty();
-  const named = reader.viewEvenIfEmpty({ source }).listed.filter((skill) => segments.has(baseName(skill.path)));
+  const view = reader.view();
+  const named = reader.view({ source }).listed.filter((skill) => segments.has(baseName(skill.path)));
   return new Map(
     named
       .filter((skill) => skill.path !== path)
@@ -26,12 +26,13 @@ function neighboursOf(reader: Reader, { source, path }: ServedEntry, text: strin
 /** A text from one of a skill's files as HTML, or undefined if that went over a limit. `name` is as the address has it. */
 export async function formattedOf(
   reader: Reader,
-  { found, revision, files }: SkillHandle,
+  { entry, revision, files }: SkillHandle,
   { name, file, text }: { name: string; file: string; text: string },
 ): Promise<Formatted | undefined> {
   const { baseUrl: base, scope } = reader;
-  const { source, plugin, path, pluginPath } = found;
-  const neighbours = neighboursOf(reader, found, text);
+  const { source, plugin, path } = entry;
+  const { pluginPath } = entry.version;
+  const neighbours = neighboursOf(reader, entry, text);
   const key = JSON.stringify([
     'formatted',
     revision,

@@ -11,18 +11,18 @@ const WAIT_MS = 3000;
 
 /** Undefined if reading the skill's files takes longer than a page should wait. The reading then goes on. */
 function inventoryFor(reader: Reader, skill: SkillHandle): Promise<Inventory | undefined> {
-  const { found, files, revision } = skill;
+  const { entry, files, revision } = skill;
   const make = () =>
     inventoryOf({
-      frontmatter: found.header.frontmatter,
-      modelInvocable: isInvocable(found),
+      frontmatter: entry.version.header.frontmatter,
+      modelInvocable: isInvocable(entry.version),
       files: files.values(),
       read: (file) => skill.read(file),
     });
   return within(
     WAIT_MS,
     reader.cached(
-      `inventory ${revision} ${isInvocable(found)}`,
+      `inventory ${revision} ${isInvocable(entry.version)}`,
       make,
       (inventory) => JSON.stringify(inventory).length * 2,
     ),

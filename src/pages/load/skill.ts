@@ -52,7 +52,7 @@ export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery)
   visit.audit.asked(name, query);
 
   return withVersion(reader, name, query.revision, async (skill) => {
-    const { found, revision, instructions: text } = skill;
+    const { entry, revision, instructions: text } = skill;
     visit.audit.served(skill);
     const superseded = supersededOf(reader, name, skill, urls.skill(name));
     const [commands, formatted, tokens, history, absences, inventory] = await Promise.all([
@@ -60,23 +60,23 @@ export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery)
       formattedOf(reader, skill, { name, file: SKILL_FILE, text }),
       tokensIn(text),
       historyOf(reader, name, revision),
-      absencesIn(visit, scope, ownNameOf(found)),
+      absencesIn(visit, scope, ownNameOf(entry)),
       loadInventory(reader, urls, name, skill),
     ]);
     return {
-      title: found.name,
+      title: entry.name,
       scope,
-      skill: reader.summarize([found])[0]!,
+      skill: reader.summarize([entry])[0]!,
       revision,
       tokens,
       superseded,
-      diagnostics: [...new Set([...(found.faults ?? []), ...skill.diagnostics])],
-      namesakes: absences.filter(({ source, path }) => source !== found.source || path !== found.path),
+      diagnostics: [...new Set([...(entry.faults ?? []), ...skill.diagnostics])],
+      namesakes: absences.filter(({ source, path }) => source !== entry.source || path !== entry.path),
       instructions: { text, formatted, sourceUrl: urls.file(name, SKILL_FILE, { revision, view: 'source' }) },
       commands,
       needsKey: visit.caller.credential !== 'none',
       inventory,
-      frontmatter: found.header.frontmatter,
+      frontmatter: entry.version.header.frontmatter,
       files: filesOf(skill, urls, name, query.page),
       history,
     };

@@ -12,16 +12,16 @@ const isAt = (a: Entry, b: Entry) => a.source === b.source && a.path === b.path;
 const servedAt = (view: View, path: string) => view.listed.find((skill) => skill.path === path);
 
 /** The skill that has this folder's name, or that holds this folder. Views give only what the caller may see. */
-function winnerOf({ found, diagnostics }: Folder, ofSource: View, whole: View): ServedEntry | undefined {
+function winnerOf({ entry, diagnostics }: Folder, ofSource: View, whole: View): ServedEntry | undefined {
   const withCode = (...codes: string[]) => diagnostics.find(({ code }) => codes.includes(code));
   const nested = withCode('nested-skill');
   if (nested) return servedAt(ofSource, nested.path);
-  if (!found || !withCode('duplicate-name', 'skill-renamed')) return undefined;
-  return [ofSource, whole].map((view) => view.listedAs(ownNameOf(found))).find((rival) => rival && !isAt(rival, found));
+  if (!entry || !withCode('duplicate-name', 'skill-renamed')) return undefined;
+  return [ofSource, whole].map((view) => view.listedAs(ownNameOf(entry))).find((rival) => rival && !isAt(rival, entry));
 }
 
 export async function troubleOf(visit: AdmittedVisit, folder: Folder): Promise<Trouble> {
-  const { source, path, state, diagnostics, found } = folder;
+  const { source, path, state, diagnostics, entry } = folder;
   const reader = readerOf(visit);
   const ofSource = reader.view({ source });
   const pageOf = (skill: ServedEntry) => urlsOf(visit, { source: skill.source }).skill(skill.name);
@@ -34,7 +34,7 @@ export async function troubleOf(visit: AdmittedVisit, folder: Folder): Promise<T
     diagnostics,
     url: served && pageOf(served),
     winner: winner && { label: winner.name, url: pageOf(winner), source: winner.source, path: winner.path },
-    excerpt: found?.current && (await excerptOf(found.current, diagnostics)),
+    excerpt: entry?.current && (await excerptOf(entry.current, diagnostics)),
   };
 }
 

@@ -73,9 +73,9 @@ export function supersededOf(
   skill: SkillHandle,
   currentUrl: string,
 ): Superseded | undefined {
-  const view = reader.viewEvenIfEmpty();
+  const view = reader.view();
   const current = view.find(name);
-  if (current?.skill.version?.key === skill.found.version.key) return undefined;
+  if (current?.skill.version?.key === skill.entry.version.key) return undefined;
   const isOffered = current && !view.unserved.some(({ skill }) => skill.key === current.skill.key);
   return { isByHold: current?.skill.held === true, currentUrl: isOffered ? currentUrl : undefined };
 }

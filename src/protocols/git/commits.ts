@@ -26,7 +26,7 @@ export class Commits {
 
   async current(reader: Reader): Promise<Commit> {
     const key = `git commit in ${this.store.git.directory}`;
-    const commit = await reader.viewEvenIfEmpty().memo(key, () => this.#make(reader));
+    const commit = await reader.view().memo(key, () => this.#make(reader));
     this.#recent.set(commit.id, commit);
     return commit;
   }
@@ -35,8 +35,8 @@ export class Commits {
   async recent(id: string, reader: Reader): Promise<Commit | undefined> {
     const commit = this.#recent.get(id);
     if (commit?.repository !== repositoryPath(reader.scope)) return undefined;
-    for (const { found, revision } of commit.skills) {
-      if (!reader.allows(found, revision)) return undefined;
+    for (const { entry, revision } of commit.skills) {
+      if (!reader.allows(entry, revision)) return undefined;
       await pace();
     }
     return commit;

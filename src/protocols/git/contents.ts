@@ -18,7 +18,7 @@ const TOO_LARGE = `Its source takes a repository over the limit of ${MAX_REPOSIT
 
 /** One version of one skill, as a repository needs it. */
 export interface RepositorySkill extends SharingSkill {
-  readonly found: ServedEntry;
+  readonly entry: ServedEntry;
   readonly source: string;
   readonly revision: string;
   readonly bytes: number;
@@ -35,13 +35,13 @@ export interface RepositoryContents {
 }
 
 async function describe(skill: SkillHandle): Promise<RepositorySkill> {
-  const { found, revision, files } = skill;
+  const { entry, revision, files } = skill;
   const shared = [...files.values()].filter(({ isShared }) => isShared);
-  const roots = shared.length > 0 ? rootsOf(found) : [];
+  const roots = shared.length > 0 ? rootsOf(entry) : [];
   return {
-    found,
-    name: found.name,
-    source: found.source,
+    entry,
+    name: entry.name,
+    source: entry.source,
     revision,
     bytes: totalBytes(skill),
     hasInnerSkill: [...files.keys()].some((path) => path !== SKILL_FILE && isSkillFileName(baseName(path))),
@@ -88,13 +88,13 @@ export function* overLimit(skills: readonly RepositorySkill[], maxBytes: number)
 
 async function select(listed: readonly ServedEntry[], reader: Reader): Promise<RepositoryContents> {
   const reasons = new Map<string, string>();
-  const leaveOut = ({ found, name }: RepositorySkill, reason: string) => {
+  const leaveOut = ({ entry, name }: RepositorySkill, reason: string) => {
     reasons.set(name, reason);
-    reader.report(found, warning('protocol-ineligible', `Git repositories leave this skill out. ${reason}`));
+    reader.report(entry, warning('protocol-ineligible', `Git repositories leave this skill out. ${reason}`));
   };
   const isKept = ({ name }: RepositorySkill) => !reasons.has(name);
 
-  const offered = listed.filter((skill) => !isInternal(skill));
+  const offered = listed.filter((skill) => !isInternal(skill.version));
   const all = await reader.deriveAll(offered, 'git', describe);
   for (const skill of ineligibleAmong(all)) leaveOut(skill, skill.ineligible!.reason);
   for (const skill of overLimit(all.filter(isKept), MAX_REPOSITORY_BYTES)) leaveOut(skill, TOO_LARGE);
@@ -102,13 +102,13 @@ async function select(listed: readonly ServedEntry[], reader: Reader): Promise<R
 
   for (const { skill, path, rival } of placeSharedFiles(skills).conflicts) {
     const message = `Skills of one git repository want different files at ${quoted(path)}, so editors find none there. Install a collection for each plugin.`;
-    reader.report(skill.found, warning('protocol-ineligible', message), rival.found);
+    reader.report(skill.entry, warning('protocol-ineligible', message), rival.entry);
   }
 
   const kept = new Set(skills.map(({ name }) => name));
   const reasonOf = (skill: ServedEntry) =>
     reasons.get(skill.name) ??
-    (isInternal(skill) ? 'Its metadata marks it as internal.' : 'It cannot be activated. The diagnostics say why.');
+    (isInternal(skill.version) ? 'Its metadata marks it as internal.' : 'It cannot be activated. The diagnostics say why.');
   const leftOut = listed.filter(({ name }) => !kept.has(name));
   return {
     skills,
@@ -118,6 +118,6 @@ async function select(listed: readonly ServedEntry[], reader: Reader): Promise<R
 
 /** Which skills the git repository of the reader's scope holds, and why not the others. It reads each once, and starts no git. */
 export function repositoryContents(reader: Reader): Promise<RepositoryContents> {
-  const view = reader.viewEvenIfEmpty();
+  const view = reader.view();
   return view.memo('git contents', () => select(view.listed, reader));
 }

@@ -58,7 +58,7 @@ async function faultOfAttributes(skill: SkillHandle, file: SkillFile): Promise<s
 }
 
 /** Editors take a skill's name from its SKILL.md, which is served unchanged. */
-function ineligibleByName({ name, header }: ServedEntry): IneligibleForGit | undefined {
+function ineligibleByName({ name, version: { header } }: ServedEntry): IneligibleForGit | undefined {
   const written = header.frontmatter.name;
   if (typeof written !== 'string' || written === '')
     return { reason: `Gemini CLI and the skills installer skip a SKILL.md with no name. Add "name: ${name}".` };
@@ -78,11 +78,11 @@ export async function ineligibleForGit(skill: SkillHandle): Promise<IneligibleFo
       reason: `It has ${size} bytes, over the limit of ${MAX_SKILL_BYTES / MIB} MiB. Move large files elsewhere.`,
     };
   for (const file of skill.files.values()) {
-    const path = `${skill.found.name}/${file.path}`;
+    const path = `${skill.entry.name}/${file.path}`;
     const ofPath = faultOfPath(path);
     if (ofPath) return { reason: `The path ${quoted(path)} ${ofPath}, which would fail the clone. Rename it.` };
     const ofAttributes = isAttributes(file) && (await faultOfAttributes(skill, file));
     if (ofAttributes) return { reason: `${quoted(file.path)} would fail the clone: it ${ofAttributes}.` };
   }
-  return ineligibleByName(skill.found);
+  return ineligibleByName(skill.entry);
 }

@@ -63,7 +63,7 @@ export class Repositories {
       const upload = await this.#uploads.answer(request, negotiated, commits.store);
       // A shallow client that is up to date is sent a pack too, with nothing in it.
       if (upload.hasPack && !request.haves.includes(sent.id)) {
-        audit.download = { kind: 'clone', skills: sent.skills.map(({ found }) => found) };
+        audit.download = { kind: 'clone', skills: sent.skills.map(({ entry }) => entry) };
         this.#logSkills(sent);
       }
       return upload;

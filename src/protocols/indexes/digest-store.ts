@@ -43,9 +43,9 @@ export class DigestStore {
   }
 
   async keep(skill: SkillHandle, digests: IndexDigests): Promise<void> {
-    const { version, without } = skill.found;
+    const { version, without } = skill.entry;
     // The stamp is of the whole version, and some callers get it without its inner skills.
-    const stamp = without ? undefined : await loadedStampOf({ ...skill, found: version });
+    const stamp = without ? undefined : await loadedStampOf(skill);
     if (stamp === undefined) return;
     (await this.#stored).set(version.path, { stamp, digests });
     this.#isChanged = true;

@@ -17,13 +17,14 @@ export interface Indexed {
 }
 
 function entryOf(skill: ServedEntry, digests: IndexDigests): Indexed {
-  const { name, source, header } = skill;
+  const { name, source } = skill;
+  const { header } = skill.version;
   return { name, source, description: header.description, isNamedOtherwise: !!ineligibleForV1ByName(skill), digests };
 }
 
 const KIND = 'well-known';
 
-const read = async (skill: SkillHandle) => entryOf(skill.found, await digestsOf(skill));
+const read = async (skill: SkillHandle) => entryOf(skill.entry, await digestsOf(skill));
 
 export function entryNamed(name: string, reader: Reader): Promise<Indexed> {
   return reader.withSkill(name, {}, (skill) => reader.derive(skill, KIND, read));

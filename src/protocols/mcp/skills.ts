@@ -27,11 +27,11 @@ async function entryOf(skill: SkillHandle): Promise<Skill | Ineligible> {
   const verdict = await frontmatterForMcp(skill);
   if ('reason' in verdict) return verdict;
   const resources = [...skill.files.values()].map(({ path, digest, size }) => ({
-    uri: uriOf(skill.found, path),
+    uri: uriOf(skill.entry, path),
     digest: `sha256:${digest}`,
     size,
   }));
-  return { uri: uriOf(skill.found, SKILL_FILE), frontmatter: verdict.frontmatter, resources };
+  return { uri: uriOf(skill.entry, SKILL_FILE), frontmatter: verdict.frontmatter, resources };
 }
 
 const isEntry = (entry: Skill | Ineligible): entry is Skill => 'uri' in entry;
@@ -52,7 +52,7 @@ export class McpSkills implements SkillSource {
   list({ cursor }: { cursor?: string }) {
     return this.#answer(async () => {
       const { reader } = this.exchange;
-      const { listed } = reader.view();
+      const listed = reader.listed();
       const limit = Math.max(MIN_PAGE, Math.ceil(listed.length / MAX_PAGES));
       const { items, nextCursor } = pageOf(listed, ({ name }) => name, { limit, cursor });
       const offered = items.filter((skill) => !ineligibleForMcpByMark(skill));
@@ -89,13 +89,13 @@ export class McpSkills implements SkillSource {
   }
 
   readDirectory(uri: string, { cursor }: { cursor?: string }) {
-    return this.#at(uri, ({ name, path: folder }, { found, files }, entry) => {
+    return this.#at(uri, ({ name, path: folder }, skill, entry) => {
       this.exchange.audit.resource = folder || undefined;
       if (cursor !== undefined) throw new CatalogError('invalid_request', 'cursor: a folder has only one page');
-      const resources = childrenOf(folder, files.values()).map(({ name: child }): Resource => {
+      const resources = childrenOf(folder, skill.files.values()).map(({ name: child }): Resource => {
         const path = joinPath(folder, child);
         if (path === SKILL_FILE) return skillFileResource(entry);
-        return { uri: uriOf(found, path), name: child, mimeType: files.get(path)?.mediaType ?? DIRECTORY_MIME_TYPE };
+        return { uri: uriOf(skill.entry, path), name: child, mimeType: skill.files.get(path)?.mediaType ?? DIRECTORY_MIME_TYPE };
       });
       if (resources.length > 0) return { resources };
       throw new CatalogError('resource_not_found', `The skill "${name}" has no folder ${quoted(folder)}.`);
@@ -105,7 +105,7 @@ export class McpSkills implements SkillSource {
   /** Its entries have no frontmatter, so a host could not tell that a skill is kept from models. */
   async #index() {
     const { reader } = this.exchange;
-    const offered = reader.view().listed.filter((skill) => isInvocable(skill) && !ineligibleForMcpByMark(skill));
+    const offered = reader.listed().filter((skill) => isInvocable(skill.version) && !ineligibleForMcpByMark(skill));
     const skills = (await reader.deriveAll(offered, ENTRY, entryOf)).filter(isEntry).map(indexEntry);
     return { text: JSON.stringify({ $schema: INDEX_SCHEMA, skills }), mimeType: 'application/json' };
   }

@@ -3,7 +3,7 @@ import { SKILL_FILE } from '../../contract/names.js';
 import { decodeText } from '../../contract/text.js';
 import { ownFile } from '../files/file-within.js';
 import { isRefusal, placed, refusal, unreadable, warning, type Finding } from '../finding.js';
-import { keyOf, nextSkillId, openSkillFile, skillFileEntry, type FoundSkill, type SkillPlace } from '../inspect.js';
+import { keyOf, openSkillFile, skillFileEntry, type FoundSkill, type SkillPlace } from '../inspect.js';
 import { LIMITS } from '../limits.js';
 import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from '../format/openai-policy.js';
 import type { Parser } from '../parsing.js';
@@ -109,7 +109,6 @@ export async function readSkill(
   const version = {
     key: '',
     treeId: await tree.idOf?.(folder),
-    id: nextSkillId(),
     source: place.source,
     selection: place.selection,
     path: place.path,

@@ -45,7 +45,7 @@ export function outsidePathsIn(text: string, file: string, skill: Place, hasOwn:
 }
 
 /** `outsidePathsIn` for all of a skill's own Markdown files up to 1 MiB, sorted. It reads each of them. */
-export async function outsidePathsOf({ found, files }: Pick<LoadedSkill, 'found' | 'files'>): Promise<string[]> {
+export async function outsidePathsOf({ version, files }: Pick<LoadedSkill, 'version' | 'files'>): Promise<string[]> {
   const own = [...files.values()].filter(({ isShared }) => !isShared);
   const listed = new Set(own.flatMap(({ path }) => [path, ...ancestorsOf(path)]));
   const targets = new Set<string>();
@@ -53,7 +53,7 @@ export async function outsidePathsOf({ found, files }: Pick<LoadedSkill, 'found'
     if (!MARKDOWN.test(path) || size > LIMITS.skillFileBytes) continue;
     await pace();
     const text = decodeText(await content.read()) ?? '';
-    for (const target of outsidePathsIn(text, path, found, (each) => listed.has(each))) targets.add(target);
+    for (const target of outsidePathsIn(text, path, version, (each) => listed.has(each))) targets.add(target);
   }
   return [...targets].sort();
 }

@@ -4,10 +4,10 @@ import { isServed, type FoundSkill } from '../../../skill/inspect.js';
 import { ancestorsOf, baseName, folderOf, joinPath } from '../../../skill/tree.js';
 import type { FormerSkill, History, PastVersion } from '../../source.js';
 import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
-import type { HistoryReader } from './history-reader.js';
 import { authorsOfBranch, type LoggedCommit } from './log.js';
 import { originOf, renamedTo } from './moves.js';
 import { namesIn } from './names.js';
+import type { OldVersions } from './old-versions.js';
 
 const MAX_EDITS = 200;
 const MAX_OUTSIDE_COMMITS = 1000;
@@ -26,7 +26,7 @@ export class GitHistory implements History {
   #reading: Promise<unknown> | undefined;
 
   constructor(
-    readonly reader: HistoryReader,
+    readonly versions: OldVersions,
     private readonly read: () => Promise<{ log: ChangeLog; length: number }>,
   ) {}
 
@@ -43,7 +43,7 @@ export class GitHistory implements History {
     const found: FormerSkill[] = [];
     for (const folder of folders) {
       // Under its folder's name, a skill loses that only with the folder.
-      if (!this.endOf(folder) && !this.reader.finder.rules.lenientNames) continue;
+      if (!this.endOf(folder) && !this.versions.finder.rules.lenientNames) continue;
       const versions = await this.#stepsOf(folder, false);
       const removedBy = await this.#lossOf(name, folder, versions);
       if (!removedBy) continue;
@@ -63,7 +63,7 @@ export class GitHistory implements History {
   }
 
   skillAt({ path }: SkillFolder, { id }: LoggedCommit): Promise<FoundSkill | undefined> {
-    return this.reader.skillAt(id, this.log.base, path);
+    return this.versions.skillAt(id, this.log.base, path);
   }
 
   before({ order }: Pick<LoggedCommit, 'order'>): LoggedCommit {
@@ -84,7 +84,7 @@ export class GitHistory implements History {
 
   /** The folders whose skill may at some time have had this name. */
   async #foldersCalled(name: string): Promise<SkillFolder[]> {
-    const { finder, clone } = this.reader;
+    const { finder, clone } = this.versions;
     const all = this.log.folders.filter((folder) => this.has(startOf(folder)));
     if (finder.rules.lenientNames) await visitPaced(all, 16, (folder) => namesIn(folder, finder, clone.objects));
     return all.filter(({ path, names }) => names.includes(name) || (path === '' && toName(finder.baseName) === name));
@@ -168,14 +168,14 @@ export class GitHistory implements History {
       return skills.filter((skill): skill is FoundSkill => skill?.name === name);
     };
     return {
-      key: `${this.reader.id} ${commit.id} ${this.log.base} ${folder.path}`,
+      key: `${this.versions.id} ${commit.id} ${this.log.base} ${folder.path}`,
       commit,
       get edit() {
         return folder.commits.findLast(({ order }) => order <= commit.order)!;
       },
       open: () => this.skillAt(folder, commit),
       sameNamed: (name) => Promise.all([commit, this.before({ order: until })].map((at) => sameNamedAt(name, at))),
-      branchAuthors: () => authorsOfBranch(this.reader.clone.git, commit.id, joinPath(this.log.base, folder.path)),
+      branchAuthors: () => authorsOfBranch(this.versions.clone.git, commit.id, joinPath(this.log.base, folder.path)),
     };
   }
 }

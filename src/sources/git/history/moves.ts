@@ -1,22 +1,31 @@
 import { isServed, isSkillFileName, type FoundSkill } from '../../../skill/inspect.js';
 import { baseName, joinPath, pathWithin } from '../../../skill/tree.js';
-import { startOf, type SkillFolder } from './change-log.js';
-import type { GitHistory } from './history.js';
+import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
 import { renamesBetween, type LoggedCommit } from './log.js';
+import type { OldVersions } from './old-versions.js';
 
 const MAX_MOVED_AT_ONCE = 100;
 const MAX_BROKEN_EDITS = 20;
 // Unrelated skills of one repository share these.
 const BOILERPLATE = /^(\.|licen[cs]e|notice)/i;
 
+/** The log as one head has it. */
+interface History {
+  readonly log: ChangeLog;
+  readonly versions: OldVersions;
+  endOf(folder: SkillFolder): LoggedCommit | undefined;
+  skillAt(folder: SkillFolder, commit: LoggedCommit): Promise<FoundSkill | undefined>;
+  before(commit: LoggedCommit): LoggedCommit;
+}
+
 /** The folders that were there before this one, and left when it came or, as after a copy, since. */
-function candidatesFor(folder: SkillFolder, history: GitHistory): SkillFolder[] {
+function candidatesFor(folder: SkillFolder, history: History): SkillFolder[] {
   const start = startOf(folder);
   const sameNamed = history.log
     .foldersNamed(baseName(folder.path))
     .filter((other) => startOf(other).order < start.order && (history.endOf(other)?.order ?? -1) >= start.order);
   // Under lenient names a skill can keep its name while its folder gets another.
-  const others = history.reader.finder.rules.lenientNames
+  const others = history.versions.finder.rules.lenientNames
     ? history.log.folders.filter(({ endedBy }) => endedBy === start)
     : [];
   return [...new Set([...sameNamed, ...(others.length <= MAX_MOVED_AT_ONCE ? others : [])])];
@@ -26,7 +35,7 @@ function candidatesFor(folder: SkillFolder, history: GitHistory): SkillFolder[] 
 async function lastWhole(
   folder: SkillFolder,
   until: LoggedCommit,
-  history: GitHistory,
+  history: History,
 ): Promise<FoundSkill | undefined> {
   const last = await history.skillAt(folder, history.before(until));
   const edits = folder.commits.filter(({ order }) => order < until.order).slice(-MAX_BROKEN_EDITS);
@@ -37,7 +46,7 @@ async function lastWhole(
   return last;
 }
 
-async function isMove(from: SkillFolder, left: FoundSkill, to: SkillFolder, came: FoundSkill, history: GitHistory) {
+async function isMove(from: SkillFolder, left: FoundSkill, to: SkillFolder, came: FoundSkill, history: History) {
   if (left.folderName !== came.folderName && left.name !== came.name) return false;
   const start = startOf(to);
   const isLate = from.endedBy !== start;
@@ -47,7 +56,7 @@ async function isMove(from: SkillFolder, left: FoundSkill, to: SkillFolder, came
   if (!isLate && isPlausible && left.header?.description === came.header.description) return true;
 
   const [old, current] = [from, to].map(({ path }) => joinPath(history.log.base, path)) as [string, string];
-  const changes = await renamesBetween(history.reader.clone.git, history.before(start).id, start.id, [old, current]);
+  const changes = await renamesBetween(history.versions.clone.git, history.before(start).id, start.id, [old, current]);
   const files = changes.flatMap(({ from: was, to: is }) => {
     const path = pathWithin(old, was);
     return path && !BOILERPLATE.test(path)
@@ -64,7 +73,7 @@ async function isMove(from: SkillFolder, left: FoundSkill, to: SkillFolder, came
 async function findOrigin(
   folder: SkillFolder,
   candidates: SkillFolder[],
-  history: GitHistory,
+  history: History,
 ): Promise<SkillFolder | undefined> {
   const start = startOf(folder);
   const came = await history.skillAt(folder, start);
@@ -80,7 +89,7 @@ async function findOrigin(
 }
 
 /** The folder from which this one was moved, as git's detection of renames tells. */
-export async function originOf(folder: SkillFolder, history: GitHistory): Promise<SkillFolder | undefined> {
+export async function originOf(folder: SkillFolder, history: History): Promise<SkillFolder | undefined> {
   const candidates = candidatesFor(folder, history);
   if (candidates.length === 0) return undefined;
   // An answer holds for as long as no further folder of that name leaves.
@@ -93,14 +102,14 @@ export async function originOf(folder: SkillFolder, history: GitHistory): Promis
 export async function renamedTo(
   folder: SkillFolder,
   commit: LoggedCommit,
-  history: GitHistory,
+  history: History,
 ): Promise<FoundSkill | undefined> {
   if (folder.endedBy !== commit) return history.skillAt(folder, commit);
   const { base, folders } = history.log;
   const came = folders.filter((other) => startOf(other) === commit).slice(0, MAX_MOVED_AT_ONCE);
   if (came.length === 0) return undefined;
   const paths = [folder, ...came].map(({ path }) => joinPath(base, path));
-  const changes = await renamesBetween(history.reader.clone.git, history.before(commit).id, commit.id, paths);
+  const changes = await renamesBetween(history.versions.clone.git, history.before(commit).id, commit.id, paths);
   const moved = changes.find(({ from, to }) => to && isSkillFileName(pathWithin(paths[0]!, from) ?? ''))?.to;
   const successor = came.find((_, at) => isSkillFileName(pathWithin(paths[at + 1]!, moved ?? '') ?? ''));
   return successor && history.skillAt(successor, commit);

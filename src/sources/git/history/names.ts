@@ -4,7 +4,7 @@ import { throughFrontmatter } from '../../../skill/skill-file.js';
 import { baseName } from '../../../skill/tree.js';
 import type { Objects } from '../objects.js';
 import type { SkillFolder } from './change-log.js';
-import type { Finder } from './history-reader.js';
+import type { Finder } from './old-versions.js';
 
 /** Adds to a folder's `names` those that its SKILL.md has given, which lenient names let differ from the folder's. */
 export async function namesIn(folder: SkillFolder, finder: Finder, objects: Objects): Promise<void> {

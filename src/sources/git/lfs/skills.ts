@@ -5,7 +5,7 @@ import { visitPaced } from '../../../runtime/pace.js';
 import { ObservedStamps } from '../../../skill/files/observed-stamps.js';
 import { SharedFiles } from '../../../skill/files/shared-files.js';
 import { isRefusal } from '../../../skill/finding.js';
-import { isServed, nextSkillId, type FoundSkill } from '../../../skill/inspect.js';
+import { isServed, type FoundSkill } from '../../../skill/inspect.js';
 import { LIMITS } from '../../../skill/limits.js';
 import { listFiles } from '../../../skill/list-files.js';
 import { ChangedError, type ListedFile, type Tree, type TreeFile } from '../../../skill/tree.js';
@@ -79,7 +79,6 @@ function variantOf(skill: FoundSkill, name: string, replace: (file: LfsFile) => 
   const sharing = skill.sharing && { ...skill.sharing, sets, stamp: `${skill.sharing.stamp}+${name}` };
   return {
     ...skill,
-    id: nextSkillId(),
     key: `${skill.key}+${name}`,
     openTree,
     sharing,

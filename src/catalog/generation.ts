@@ -1,1 +1,0 @@
-export type { Snapshot as Generation } from './snapshot.js';

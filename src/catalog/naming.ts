@@ -1,1 +1,0 @@
-export { holdersOf } from './names/naming.js';

@@ -1,1 +1,0 @@
-export { HistoryReader as History } from './history/history-reader.js';

@@ -1,0 +1,43 @@
+import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { findSkillAt } from '../../../skill/find-at.js';
+import type { FoundSkill } from '../../../skill/inspect.js';
+import type { ScanOptions } from '../../../skill/scan.js';
+import type { Clone } from '../clone/clone.js';
+
+const MAX_KEPT_VERSIONS = 5000;
+const SHARED_FILES_PER_VERSION = 10;
+
+/** How a source finds its skills, at any commit. */
+export type Finder = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
+
+/** A version keeps its shared files in memory, which count as further versions. */
+function weightOf([skill]: [FoundSkill?]): number {
+  const shared = skill?.sharing?.sets.reduce((sum, { files }) => sum + files.length, 0) ?? 0;
+  return 1 + Math.floor(shared / SHARED_FILES_PER_VERSION);
+}
+
+/** Opens skills as earlier commits had them. */
+export class OldVersions {
+  readonly id = randomUUID();
+  // Bounded by size and not by count, since a count is allocated at once, and there may be hundreds of sources.
+  readonly #known = new LRUCache<string, [FoundSkill?]>({ maxSize: MAX_KEPT_VERSIONS, sizeCalculation: weightOf });
+
+  constructor(
+    readonly clone: Clone,
+    readonly finder: Finder,
+  ) {}
+
+  /** What a scan of that commit would have found in a folder. Commits that agree on it give the same object. */
+  async skillAt(commit: string, base: string, path: string): Promise<FoundSkill | undefined> {
+    const place = `${commit} ${base}\0${path}`;
+    let known = this.#known.get(place);
+    if (!known) {
+      const skill = await findSkillAt(await this.clone.treeAt(commit, base), path || '.', { ...this.finder, base });
+      known = (skill && this.#known.get(skill.key)) ?? [skill];
+      if (skill) this.#known.set(skill.key, known);
+      this.#known.set(place, known);
+    }
+    return known[0];
+  }
+}

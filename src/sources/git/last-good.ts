@@ -1,1 +1,0 @@
-export { LastGoodVersions as LastGood } from './history/last-good.js';

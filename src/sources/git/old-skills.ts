@@ -1,1 +1,0 @@
-export type { Finder } from './history/history-reader.js';
