@@ -118,7 +118,7 @@ export async function frontmatterForMcp(
   const bytes = await skill.bytes(skill.file(SKILL_FILE));
   try {
     await pace();
-    const { frontmatter } = skillEntry(skill.entry.name, { [SKILL_FILE]: bytes });
+    const { frontmatter } = await skillEntry(skill.entry.name, { [SKILL_FILE]: bytes });
     // Its strings are slices of the file's text, all of which would stay in memory with them.
     return { frontmatter: structuredClone(frontmatter) };
   } catch (error) {
