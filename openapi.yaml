@@ -124,6 +124,16 @@ components:
           description: SHA-256 of the `sha256sum` lines of all of the skill’s files.
           examples:
             - 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08
+        links:
+          description: The paths of the form `../<name>/<file>` that its Markdown writes. They need not lead anywhere.
+          type: array
+          items:
+            type: string
+        examples:
+          description: The requests of its `eval_queries.json` that should trigger it.
+          type: array
+          items:
+            type: string
         matched:
           description: "In a search: the query’s words in the name or description."
           type: array
@@ -176,6 +186,7 @@ components:
             - invalid_path
             - unauthorized
             - forbidden
+            - insufficient_scope
             - skill_not_found
             - resource_not_found
             - revision_not_found
@@ -184,6 +195,7 @@ components:
             - not_found
             - method_not_allowed
             - skill_denied
+            - precondition_failed
             - too_large
             - range_not_satisfiable
             - skill_invalid
@@ -346,6 +358,18 @@ components:
           description: An estimate for `instructions`.
           examples:
             - 412
+        linkedSkills:
+          type: array
+          items:
+            type: string
+          description: The skills of the same source that its Markdown points into, and that the caller may see.
+          examples:
+            - []
+        sameName:
+          description: "Present when other plugins have a skill of this name: each as `<plugin>:<name>`."
+          type: array
+          items:
+            type: string
         resources:
           type: array
           items:
@@ -370,6 +394,7 @@ components:
         - declaredTools
         - instructions
         - tokens
+        - linkedSkills
         - resources
         - archiveUrl
         - diagnostics
@@ -408,6 +433,10 @@ components:
           default: false
           description: It starts with `#!`, or as a compiled program does.
           type: boolean
+        shared:
+          description: "Present when the file lies outside the skill: in the source, at the path after `_shared/`."
+          type: boolean
+          const: true
         url:
           type: string
           description: Pinned to this revision.
@@ -637,6 +666,86 @@ components:
         - appliedAt
         - error
         - needsRestart
+    Caller:
+      type: object
+      properties:
+        caller:
+          type: string
+          description: A key’s id, a token’s subject, or `anonymous`.
+        issuer:
+          description: Who issued the token.
+          type: string
+        groups:
+          type: array
+          items:
+            type: string
+          description: From the credential. Rules for `anonymous` and `authenticated` apply too.
+        allow:
+          type: array
+          items:
+            type: string
+          description: The patterns of all the rules that apply.
+        operator:
+          type: boolean
+      required:
+        - caller
+        - groups
+        - allow
+        - operator
+      examples:
+        - caller: help-desk
+          groups:
+            - support
+          allow:
+            - support/*
+          operator: false
+    Explanation:
+      type: object
+      properties:
+        status:
+          type: integer
+          minimum: -9007199254740991
+          description: What `GET /skills/{name}` would answer that caller.
+          examples:
+            - 404
+        source:
+          description: The source of the skill that the name leads to.
+          type: string
+        reason:
+          type: string
+          description: The rule, clash, hold, denial or fault that decides it.
+          examples:
+            - No rule for these groups allows billing/refund.
+        candidates:
+          type: array
+          items:
+            type: object
+            properties:
+              source:
+                type: string
+              name:
+                type: string
+                description: The name that its source lists it under.
+              plugin:
+                type: string
+              path:
+                type: string
+              chosen:
+                type: boolean
+                description: Whether the name leads to this one.
+              reason:
+                type: string
+            required:
+              - source
+              - name
+              - path
+              - chosen
+              - reason
+          description: Every skill that the name could mean and that you may see.
+      required:
+        - status
+        - reason
+        - candidates
     DiscoveryIndex:
       type: object
       properties:
@@ -757,7 +866,8 @@ paths:
       summary: "Discover: list or search skills"
       tags:
         - Skills
-      description: Names and descriptions, sorted by name or, with `q`, by relevance. Never instructions.
+      description: Names and descriptions, sorted by name or, with `q`, by relevance. Never instructions. `format=prompt` with
+        a `budget` and no `q` gives a menu of every skill, in the richest form that fits.
       parameters:
         - schema:
             type: string
@@ -798,15 +908,12 @@ paths:
           description: Only this collection, and of each name the skill that it chose.
         - schema:
             type: string
-            enum:
-              - frontmatter
-              - revision
-              - frontmatter,revision
-              - revision,frontmatter
+            pattern: ^(?:frontmatter|revision|links|examples)(?:,(?:frontmatter|revision|links|examples)){0,3}$
+          example: frontmatter,revision
           in: query
           name: include
           required: false
-          description: Adds these fields to each entry.
+          description: Adds these fields to each entry, with commas between them.
         - schema:
             type: string
             enum:
@@ -822,7 +929,8 @@ paths:
           in: query
           name: budget
           required: false
-          description: "In a search: keep the leading entries that fit in this many tokens."
+          description: "Estimated tokens. In a search: keep the leading entries that fit. With `format=prompt` and no `q`: a menu
+            of every skill, in the richest form that fits."
         - schema:
             type: number
             minimum: 0
@@ -830,7 +938,8 @@ paths:
           in: query
           name: minConfidence
           required: false
-          description: "In a search: leave out results of lower `confidence`. 0.5 drops what does not fit."
+          description: "In a search: leave out results of lower `confidence`. 0.1 suits a menu for a model, and 0.5 is safe to act
+            on without one."
       responses:
         "200":
           description: Metadata only.
@@ -874,13 +983,19 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
         "404":
           description: "`source_not_found`, `collection_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -935,7 +1050,8 @@ paths:
                   minimum: 1
                   maximum: 1000
                 budget:
-                  description: "In a search: keep the leading entries that fit in this many tokens."
+                  description: "Estimated tokens. In a search: keep the leading entries that fit. With `format=prompt` and no `q`: a menu
+                    of every skill, in the richest form that fits."
                   type: integer
                   minimum: 0
                 source:
@@ -958,14 +1074,16 @@ paths:
                   description: Leaves out skills that are kept from models.
                   type: boolean
                 minConfidence:
-                  description: "In a search: leave out results of lower `confidence`. 0.5 drops what does not fit."
+                  description: "In a search: leave out results of lower `confidence`. 0.1 suits a menu for a model, and 0.5 is safe to act
+                    on without one."
                   type: number
                   minimum: 0
                   maximum: 1
                 context:
                   description: Earlier turns, oldest first. They decide when `q` says little, and give way when it is clear.
                   anyOf:
-                    - type: array
+                    - maxItems: 10000
+                      type: array
                       items:
                         type: string
                     - type: string
@@ -1014,7 +1132,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -1098,6 +1216,13 @@ paths:
           description: "`markdown` gives the instructions alone, `prompt` a `<skill_content>` block."
         - schema:
             type: string
+            pattern: ^[0-9a-f]{64}$
+          in: query
+          name: since
+          required: false
+          description: A revision seen before. A replica that lacks it fetches first, or answers 503, so it gives nothing older.
+        - schema:
+            type: string
             enum:
               - download
           in: query
@@ -1149,7 +1274,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -1162,6 +1287,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1202,7 +1333,7 @@ paths:
       summary: "Read: get one file"
       tags:
         - Skills
-      description: The exact bytes. `If-None-Match`, a single `Range` and `If-Range` work.
+      description: The exact bytes. `If-Match`, `If-None-Match`, a single `Range` and `If-Range` work.
       parameters:
         - schema:
             type: string
@@ -1290,7 +1421,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -1303,6 +1434,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1414,7 +1551,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -1427,6 +1564,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1515,7 +1658,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -1528,6 +1671,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1591,7 +1740,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1673,7 +1828,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1866,13 +2027,19 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
         "404":
           description: "`source_not_found`, `collection_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1929,7 +2096,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -1995,7 +2168,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -2064,7 +2237,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2121,7 +2300,178 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /whoami:
+    get:
+      operationId: getCaller
+      summary: Who the credential is, and what it may see
+      tags:
+        - Operations
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Caller"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "429":
+          description: "`rate_limited`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "431":
+          description: "`too_large`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "500":
+          description: "`internal`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "503":
+          description: "`unavailable`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+  /explain/{name}:
+    get:
+      operationId: explainSkill
+      summary: What a caller gets for a name, and why
+      tags:
+        - Operations
+      description: It tells only of skills that you may see.
+      parameters:
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          in: query
+          name: source
+          required: false
+          description: Only this source. Reaches shadowed skills and unlisted sources.
+        - schema:
+            type: string
+            maxLength: 64
+            pattern: ^[a-z0-9]+(?:-[a-z0-9]+)*$
+          in: query
+          name: collection
+          required: false
+          description: Only this collection, and of each name the skill that it chose.
+        - schema:
+            type: string
+          example: support
+          in: query
+          name: groups
+          required: false
+          description: A caller’s groups, with commas between. `anonymous` alone is a caller with no credential. The default is you.
+        - schema:
+            type: string
+            maxLength: 129
+          example: release-check
+          in: path
+          name: name
+          required: true
+          description: The skill’s name, or `<plugin>:<name>`.
+      responses:
+        "200":
+          description: The explanation.
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Explanation"
+        "304":
+          description: The `If-None-Match` tag is still current.
+        "400":
+          description: "`invalid_request`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "401":
+          description: "`unauthorized`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "403":
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "404":
+          description: "`skill_not_found`, `source_not_found`, `collection_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2156,8 +2506,9 @@ paths:
       summary: Let a git host start a fetch
       tags:
         - Operations
-      description: Takes GitHub’s `X-Hub-Signature-256` or GitLab’s `X-Gitlab-Token`, for the secret in the source’s
-        `webhookSecretEnv`, with any body up to 25 MiB. A wrong secret and an unknown source get the same 401.
+      description: Takes GitHub’s `X-Hub-Signature-256`, Bitbucket’s `X-Hub-Signature`, or GitLab’s `Webhook-Signature` or
+        `X-Gitlab-Token`, for the source’s webhook secret, with any body up to 25 MiB. A wrong secret and an unknown
+        source get the same 401.
       parameters:
         - schema:
             type: string
@@ -2280,6 +2631,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         "431":
           description: "`too_large`"
           content:
@@ -2364,6 +2721,12 @@ paths:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
         "431":
           description: "`too_large`"
           content:
@@ -2411,7 +2774,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2475,7 +2844,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2567,7 +2942,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -2580,6 +2955,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2665,13 +3046,19 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
         "404":
           description: "`source_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2745,13 +3132,19 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
         "404":
           description: "`source_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2852,7 +3245,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -2865,6 +3258,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -2950,13 +3349,19 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
         "404":
           description: "`collection_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -3030,13 +3435,19 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
                 $ref: "#/components/schemas/Problem"
         "404":
           description: "`collection_not_found`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -3137,7 +3548,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -3150,6 +3561,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -3250,7 +3667,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -3263,6 +3680,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -3357,7 +3780,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -3370,6 +3793,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -3491,7 +3920,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -3504,6 +3933,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "410":
           description: "`skill_denied`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
@@ -3584,7 +4019,7 @@ paths:
               method: tools/list
       responses:
         "200":
-          description: "A result or an error: JSON for 2026-07-28, and one event for a 2025 client."
+          description: A result or an error, as JSON. A 2025 client whose `Accept` names `text/event-stream` gets it as one event.
           content:
             application/json:
               schema:
@@ -3607,19 +4042,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/JsonRpcAnswer"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/JsonRpcAnswer"
         "404":
           description: An unknown method, or `source_not_found`.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/JsonRpcAnswer"
-        "406":
-          description: A 2025 client must accept both `application/json` and `text/event-stream`.
           content:
             application/json:
               schema:
@@ -3710,7 +4139,7 @@ paths:
           description: The source’s id.
       responses:
         "200":
-          description: "A result or an error: JSON for 2026-07-28, and one event for a 2025 client."
+          description: A result or an error, as JSON. A 2025 client whose `Accept` names `text/event-stream` gets it as one event.
           content:
             application/json:
               schema:
@@ -3733,19 +4162,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/JsonRpcAnswer"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/JsonRpcAnswer"
         "404":
           description: An unknown method, or `source_not_found`.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/JsonRpcAnswer"
-        "406":
-          description: A 2025 client must accept both `application/json` and `text/event-stream`.
           content:
             application/json:
               schema:
@@ -3836,7 +4259,7 @@ paths:
           description: The collection’s id, from `GET /collections`. A catalog with no config has none.
       responses:
         "200":
-          description: "A result or an error: JSON for 2026-07-28, and one event for a 2025 client."
+          description: A result or an error, as JSON. A 2025 client whose `Accept` names `text/event-stream` gets it as one event.
           content:
             application/json:
               schema:
@@ -3859,19 +4282,13 @@ paths:
               schema:
                 $ref: "#/components/schemas/JsonRpcAnswer"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/json:
               schema:
                 $ref: "#/components/schemas/JsonRpcAnswer"
         "404":
           description: An unknown method, or `source_not_found`.
-          content:
-            application/json:
-              schema:
-                $ref: "#/components/schemas/JsonRpcAnswer"
-        "406":
-          description: A 2025 client must accept both `application/json` and `text/event-stream`.
           content:
             application/json:
               schema:
@@ -3949,7 +4366,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -4015,7 +4432,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -4096,7 +4513,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -4178,7 +4595,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -4265,7 +4682,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -4347,7 +4764,7 @@ paths:
               schema:
                 $ref: "#/components/schemas/Problem"
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             application/problem+json:
               schema:
@@ -4469,13 +4886,19 @@ paths:
               schema:
                 type: string
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             text/html:
               schema:
                 type: string
         "404":
           description: "`source_not_found`, `collection_not_found`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "412":
+          description: "`precondition_failed`"
           content:
             text/html:
               schema:
@@ -4532,7 +4955,13 @@ paths:
               schema:
                 type: string
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "412":
+          description: "`precondition_failed`"
           content:
             text/html:
               schema:
@@ -4614,13 +5043,19 @@ paths:
               schema:
                 type: string
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             text/html:
               schema:
                 type: string
         "404":
           description: "`source_not_found`, `collection_not_found`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "412":
+          description: "`precondition_failed`"
           content:
             text/html:
               schema:
@@ -4696,6 +5131,18 @@ paths:
           required: false
           description: Shows what changed from this revision to `revision`, or to the current one.
         - schema:
+            type: string
+          in: query
+          name: file
+          required: false
+          description: "With `from`: compares this file alone."
+        - schema:
+            type: string
+          in: query
+          name: renamed-from
+          required: false
+          description: "With `file`: its path in the revision `from`."
+        - schema:
             type: integer
             minimum: 1
           in: query
@@ -4732,7 +5179,7 @@ paths:
               schema:
                 type: string
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             text/html:
               schema:
@@ -4745,6 +5192,12 @@ paths:
                 type: string
         "410":
           description: "`skill_denied`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "412":
+          description: "`precondition_failed`"
           content:
             text/html:
               schema:
@@ -4824,7 +5277,7 @@ paths:
           in: query
           name: view
           required: false
-          description: Shows Markdown as it is written.
+          description: Shows Markdown as it is written, and the bytes of a binary file.
         - schema:
             type: string
             maxLength: 129
@@ -4862,7 +5315,7 @@ paths:
               schema:
                 type: string
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             text/html:
               schema:
@@ -4875,6 +5328,12 @@ paths:
                 type: string
         "410":
           description: "`skill_denied`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "412":
+          description: "`precondition_failed`"
           content:
             text/html:
               schema:
@@ -4970,13 +5429,19 @@ paths:
               schema:
                 type: string
         "403":
-          description: "`forbidden`"
+          description: "`forbidden`, `insufficient_scope`"
           content:
             text/html:
               schema:
                 type: string
         "404":
           description: "`source_not_found`, `collection_not_found`"
+          content:
+            text/html:
+              schema:
+                type: string
+        "412":
+          description: "`precondition_failed`"
           content:
             text/html:
               schema:
@@ -5032,6 +5497,12 @@ paths:
                 $ref: "#/components/schemas/Problem"
         "403":
           description: "`forbidden`"
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+        "412":
+          description: "`precondition_failed`"
           content:
             application/problem+json:
               schema:
