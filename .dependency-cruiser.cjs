@@ -54,7 +54,7 @@ module.exports = {
     {
       name: 'kinds-of-source-stay-in-sources',
       from: { pathNot: '^src/sources/' },
-      to: { path: '^src/sources/(git|folder)/', pathNot: 'git-process' },
+      to: { path: '^src/sources/(git|folder)/' },
     },
     { name: 'fastify-only-in-http', from: { pathNot: '^src/http/' }, to: { path: 'node_modules/@?fastify' } },
     { name: 'commander-only-in-cli', from: { pathNot: '^src/cli/' }, to: { path: 'node_modules/commander' } },

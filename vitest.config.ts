@@ -13,6 +13,8 @@ export default defineConfig({
           name: 'unit',
           include: ['test/**/*.test.ts'],
           exclude: ['test/system/**', 'test/editors/**'],
+          // Loading the service anew for each file would take a quarter of the time.
+          isolate: false,
           ...limits,
         },
       },

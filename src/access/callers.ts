@@ -1,4 +1,4 @@
-import { EVERYONE } from '../catalog/audience.js';
+import { EVERYONE } from '../catalog/names/audience.js';
 import type { AccessSettings } from '../config/schema.js';
 import { CatalogError } from '../contract/errors.js';
 import { fingerprintOf, hashKey } from './keys.js';

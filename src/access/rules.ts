@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { audienceOf, limitedTo, type Audience } from '../catalog/audience.js';
+import { audienceOf, limitedTo, type Audience } from '../catalog/names/audience.js';
 import type { AccessSettings } from '../config/schema.js';
 
 const MAX_GRANTS = 1000;

@@ -1,5 +1,5 @@
 import { quoted, warning, type Finding } from '../skill/finding.js';
-import type { SkillHeader } from '../skill/skill-file.js';
+import type { SkillHeader } from '../skill/format/skill-file.js';
 import { PLACEHOLDER, TRIGGER_CUES } from './word-lists.js';
 import { isJudgeable, SENTENCE_END, specificWords } from './wording.js';
 

@@ -3,10 +3,10 @@ import { isServedEntry, type Entry, type ServedEntry } from '../catalog/entry.js
 import type { Owner, View } from '../catalog/view.js';
 import type { Diagnostic } from '../contract/api.js';
 import { isRefusal, placed, quoted, refusal, warning, type Finding } from '../skill/finding.js';
-import { isServed, type FoundSkill } from '../skill/inspect.js';
-import { listFiles } from '../skill/list-files.js';
-import { isInvocable } from '../skill/marks.js';
-import { QUERIES_FILE } from '../skill/partial-reads.js';
+import { isServed, type SkillVersion } from '../skill/skill.js';
+import { listFiles } from '../skill/files/list-files.js';
+import { isInvocable } from '../skill/format/frontmatter-flags.js';
+import { QUERIES_FILE } from '../skill/files/partial-reads.js';
 import { ChangedError, UnreadableError } from '../skill/tree.js';
 import { menuRanker, type Match } from './menu-ranker.js';
 import { readQueries, type TriggerQuery } from './trigger-queries.js';
@@ -68,7 +68,7 @@ function whyNotOffered(skill: Entry, listed: ServedEntry | undefined): Finding |
   return warning('queries-not-run', message, position);
 }
 
-async function queriesFileOf(skill: FoundSkill) {
+async function queriesFileOf(skill: SkillVersion) {
   try {
     const { files, findings } = await listFiles(skill);
     const fault = findings.find(

@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import { isName } from '../contract/names.js';
 import { quoted } from '../skill/finding.js';
 import { ancestorsOf, baseName } from '../skill/tree.js';
-import { isDotName, isNeverServed } from '../skill/withheld.js';
+import { isDotName, isNeverServed } from '../contract/withheld.js';
 import { folderOf, type Layout } from '../tools/layout.js';
 import { climbs, joined, readLink } from '../tools/links.js';
 

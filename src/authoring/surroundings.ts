@@ -5,7 +5,7 @@ import type { SourceIndex } from '../catalog/source-index.js';
 import { hasCode } from '../contract/errors.js';
 import { quoted } from '../skill/finding.js';
 import { ancestorsOf, pathWithin } from '../skill/tree.js';
-import { isNeverServed } from '../skill/withheld.js';
+import { isNeverServed } from '../contract/withheld.js';
 import { Layout } from '../tools/layout.js';
 import { SkillPaths, type Neighbour, type Surroundings } from './references.js';
 

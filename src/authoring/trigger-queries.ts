@@ -2,7 +2,7 @@ import { messageOf } from '../contract/errors.js';
 import { decodeText, NOT_UTF8 } from '../contract/text.js';
 import { MAX_QUERIES_FILE_BYTES, queryListsIn, triggerQuerySchema } from '../search/examples.js';
 import { refusal, type Finding } from '../skill/finding.js';
-import { QUERIES_FILE } from '../skill/partial-reads.js';
+import { QUERIES_FILE } from '../skill/files/partial-reads.js';
 import type { TreeFile } from '../skill/tree.js';
 import { countLineEnds } from './markdown.js';
 

@@ -3,7 +3,7 @@ import type { ServedEntry } from '../catalog/entry.js';
 import type { Diagnostic } from '../contract/api.js';
 import { hasCode } from '../contract/errors.js';
 import { placed, quoted, warning } from '../skill/finding.js';
-import { isInvocable } from '../skill/marks.js';
+import { isInvocable } from '../skill/format/frontmatter-flags.js';
 import { checkSkill, type Position } from './check-skill.js';
 import { confusablePairs } from './confusable.js';
 import { surroundingsOf } from './surroundings.js';
@@ -56,7 +56,12 @@ export async function validateCatalog(catalog: Catalog, onProgress?: Progress): 
     .reader()
     .view()
     .listed.filter((entry) => descriptions.has(placeOf(entry)));
-  found.push(checkConfusable(served.filter(({ version }) => isInvocable(version)), descriptions));
+  found.push(
+    checkConfusable(
+      served.filter(({ version }) => isInvocable(version)),
+      descriptions,
+    ),
+  );
   // An activation repeats what discovery said of its skill.
   const distinct = new Map(found.flat().map((diagnostic) => [JSON.stringify(diagnostic), diagnostic]));
   return { skills: served.length, diagnostics: [...distinct.values()] };

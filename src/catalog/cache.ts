@@ -2,11 +2,11 @@ import type { Readable } from 'node:stream';
 import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
 import { ByteCache, countsFor } from '../runtime/byte-cache.js';
-import { Digests, sha256, SMALL_FILE_BYTES } from '../skill/digest.js';
+import { Digests, sha256, SMALL_FILE_BYTES } from '../skill/files/digest.js';
 import { placed, type Finding } from '../skill/finding.js';
-import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
+import type { SkillVersion, ServedVersion } from '../skill/skill.js';
 import { MIB } from '../skill/limits.js';
-import { loadSkill, type LoadedSkill, type Refused, type SkillFile } from '../skill/load.js';
+import { loadSkill, type LoadedSkill, type Refused, type SkillFile } from '../skill/files/load.js';
 import { ChangedError, type ByteRange } from '../skill/tree.js';
 
 const MAX_BYTES = 24 * MIB;
@@ -17,7 +17,7 @@ interface Facts {
   revision?: string;
   refusals?: Diagnostic[];
   tokens?: number;
-  withPlaceholders?: ServedSkill;
+  withPlaceholders?: ServedVersion;
   /** One with a rival is only for callers who may see that skill too. */
   reports?: { diagnostic: Diagnostic; rival?: SkillRef }[];
   derived?: Map<string, unknown>;
@@ -35,10 +35,10 @@ export class VersionCache {
   readonly counts = this.#values.counts;
   /** Grows with each refusal and report, so that a list of diagnostics can tell when it is out of date. */
   findingCount = 0;
-  readonly #facts = new WeakMap<FoundSkill, Facts>();
+  readonly #facts = new WeakMap<SkillVersion, Facts>();
   readonly #digests = new Digests();
 
-  factsOf(version: FoundSkill): Facts {
+  factsOf(version: SkillVersion): Facts {
     let facts = this.#facts.get(version);
     if (!facts) this.#facts.set(version, (facts = {}));
     return facts;
@@ -54,7 +54,7 @@ export class VersionCache {
   }
 
   /** A small value, which lasts as long as the version. A failure is not kept. */
-  derive<Value>(version: FoundSkill, kind: string, make: () => Promise<Value>): Promise<Value> {
+  derive<Value>(version: SkillVersion, kind: string, make: () => Promise<Value>): Promise<Value> {
     const derived = (this.factsOf(version).derived ??= new Map());
     if (!derived.has(kind)) {
       const making = make();
@@ -67,7 +67,7 @@ export class VersionCache {
     return Promise.resolve(derived.get(kind) as Value);
   }
 
-  async load(version: ServedSkill): Promise<LoadedSkill | Refused> {
+  async load(version: ServedVersion): Promise<LoadedSkill | Refused> {
     const skill = await this.keep(version.key, () => loadSkill(version, this.#digests), bytesOfSkill);
     const facts = this.factsOf(version);
     if (!('refusals' in skill)) {
@@ -81,18 +81,18 @@ export class VersionCache {
   }
 
   /** Undefined for a version that activation refuses. */
-  async revisionOf(version: ServedSkill): Promise<string | undefined> {
+  async revisionOf(version: ServedVersion): Promise<string | undefined> {
     const facts = this.factsOf(version);
     if (!facts.revision && !facts.refusals) await this.load(version);
     return facts.revision;
   }
 
-  refusalsOf(version: FoundSkill): readonly Diagnostic[] | undefined {
+  refusalsOf(version: SkillVersion): readonly Diagnostic[] | undefined {
     return this.#facts.get(version)?.refusals;
   }
 
   /** Keeps what a surface has found wrong with a version. */
-  report(version: FoundSkill, finding: Finding, rival?: SkillRef): void {
+  report(version: SkillVersion, finding: Finding, rival?: SkillRef): void {
     const reports = (this.factsOf(version).reports ??= []);
     if (reports.some(({ diagnostic }) => diagnostic.message === finding.message)) return;
     const ref = rival && {
@@ -107,7 +107,7 @@ export class VersionCache {
   }
 
   /** All that has come to light since discovery. */
-  findingsOf(version: FoundSkill, sees: (rival: SkillRef) => boolean): readonly Diagnostic[] {
+  findingsOf(version: SkillVersion, sees: (rival: SkillRef) => boolean): readonly Diagnostic[] {
     const { refusals = [], reports = [] } = this.#facts.get(version) ?? {};
     return [...refusals, ...reports.flatMap(({ diagnostic, rival }) => (!rival || sees(rival) ? diagnostic : []))];
   }

@@ -1,6 +1,6 @@
 import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
-import { isServed, type FoundSkill, type ServedSkill } from '../skill/inspect.js';
+import { isServed, type SkillVersion, type ServedVersion } from '../skill/skill.js';
 
 /** How a skill is listed, and which of its versions is served there. */
 export interface Entry extends SkillRef {
@@ -8,9 +8,9 @@ export interface Entry extends SkillRef {
   readonly key: string;
   readonly path: string;
   /** What is served. Unset for a skill that is refused. */
-  readonly version?: ServedSkill;
+  readonly version?: ServedVersion;
   /** What the source has in this place now. Unset for a skill that is gone. */
-  readonly current?: FoundSkill;
+  readonly current?: SkillVersion;
   /** The plugin that a skill which is gone was last in. */
   readonly lastPlugin?: string;
   /** Why nothing is served, or why an earlier version is. */
@@ -26,12 +26,12 @@ export interface Entry extends SkillRef {
   readonly nameInSource?: string;
 }
 
-export type ServedEntry = Entry & { readonly version: ServedSkill };
+export type ServedEntry = Entry & { readonly version: ServedVersion };
 
 export const isServedEntry = (entry: Entry): entry is ServedEntry => entry.version !== undefined;
 
 /** The entry of a version as its source gives it. */
-export function plainEntryOf(current: FoundSkill): Entry {
+export function plainEntryOf(current: SkillVersion): Entry {
   const { key, source, name, plugin, isPluginUnknown, path, diagnostics } = current;
   return isServed(current)
     ? { key, source, name, plugin, isPluginUnknown, path, current, version: current }

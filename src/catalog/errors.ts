@@ -2,8 +2,8 @@ import type { Diagnostic } from '../contract/api.js';
 import { CatalogError } from '../contract/errors.js';
 import { isName, NAME_RULE, readSkillName, toName } from '../contract/names.js';
 import { isRefusal, quoted } from '../skill/finding.js';
-import { isInvocable } from '../skill/marks.js';
-import { nearestNames } from './suggestions.js';
+import { isInvocable } from '../skill/format/frontmatter-flags.js';
+import { nearestNames } from './names/suggestions.js';
 import type { View } from './view.js';
 
 export const noCollection = (id: string) =>

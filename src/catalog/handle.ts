@@ -4,13 +4,13 @@ import type { Diagnostic } from '../contract/api.js';
 import { CatalogError } from '../contract/errors.js';
 import { isResourcePath } from '../contract/names.js';
 import { quoted } from '../skill/finding.js';
-import type { ServedSkill } from '../skill/inspect.js';
-import type { LoadedSkill, SkillFile } from '../skill/load.js';
+import type { ServedVersion } from '../skill/skill.js';
+import type { LoadedSkill, SkillFile } from '../skill/files/load.js';
 import type { ByteRange } from '../skill/tree.js';
-import { archiveOf } from './archive.js';
+import { archiveOf } from './output/archive.js';
 import type { VersionCache } from './cache.js';
 import type { ServedEntry } from './entry.js';
-import { pathsOfSameBaseName } from './suggestions.js';
+import { pathsOfSameBaseName } from './names/suggestions.js';
 
 export function checkPath(path: string): void {
   if (!isResourcePath(path))
@@ -22,7 +22,7 @@ export function checkPath(path: string): void {
 
 /** One version of one skill that a caller may read. A read gives that version's bytes or fails. */
 export class SkillHandle implements LoadedSkill {
-  readonly version: ServedSkill;
+  readonly version: ServedVersion;
   readonly revision: string;
   readonly instructions: string;
   readonly firstLine: number;

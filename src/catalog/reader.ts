@@ -12,21 +12,20 @@ import { skillUrl, withQuery } from '../contract/urls.js';
 import { visitPaced } from '../runtime/pace.js';
 import { outsidePathsOf } from '../skill/files/outside-paths.js';
 import type { Finding } from '../skill/finding.js';
-import { activationOf, summaryOf } from './answers.js';
-import { limitedTo, type Audience } from './audience.js';
+import { activationOf, summaryOf } from './output/answers.js';
+import { limitedTo, type Audience } from './names/audience.js';
 import type { VersionCache } from './cache.js';
-import { findAfterFetch } from './catch-up.js';
-import { diagnosticsOf } from './diagnostics.js';
+import { findAfterFetch } from './versions/catch-up.js';
+import { diagnosticsOf } from './output/diagnostics.js';
 import { isServedEntry, refOf, type ServedEntry } from './entry.js';
 import { denied, noCollection, stillLoading } from './errors.js';
-import { explain } from './explain.js';
+import { explain } from './output/explain.js';
 import { checkPath, type SkillHandle } from './handle.js';
-import { examplesOf, siblingLinksOf } from './included.js';
-import { menuTokensOf } from './menu-tokens.js';
-import { menuOfView } from './menu.js';
-import { pageOf, type Page, type PageRequest } from './paging.js';
-import { retryOnChange } from './recovery.js';
-import { relatedTo, type Related } from './related.js';
+import { examplesOf, siblingLinksOf } from './output/included.js';
+import { menuOfView, menuTokensOf } from './output/menu.js';
+import { pageOf, type Page, type PageRequest } from './output/paging.js';
+import { retryOnChange } from './versions/retry.js';
+import { relatedTo, type Related } from './output/related.js';
 import type { Searcher, SearchResult } from './searcher.js';
 import type { Snapshot } from './snapshot.js';
 import { findRemoval, historyOf, listVersions, type Removal } from './versions/list.js';
@@ -37,7 +36,6 @@ const SKILLS_AT_ONCE = 16;
 const NOT_SERVED = ['skill_invalid', 'skill_denied', 'skill_not_found'] as const;
 
 export type SearchRequest = z.output<typeof searchBodySchema> & Pick<DiscoverOptions, 'include'>;
-
 
 /** The part of a catalog that its readers use. */
 interface Catalog {
@@ -83,7 +81,11 @@ export class Reader implements SkillReader {
 
   /** The skills that a list, a menu or a search is of. A collection in which nothing is served is not found. */
   listed(scope?: Scope): readonly ServedEntry[] {
-    const { listed, missingSources, scope: { source, collection } } = this.view(scope);
+    const {
+      listed,
+      missingSources,
+      scope: { source, collection },
+    } = this.view(scope);
     if (collection !== undefined && source === undefined && listed.length + missingSources.length === 0)
       throw noCollection(collection);
     return listed;
@@ -221,9 +223,7 @@ export class Reader implements SkillReader {
   /** The paths outside its folder, from its source's root, that a skill's Markdown writes. */
   outsidePathsOf(skill: SkillHandle): Promise<string[]> {
     const { version, without = '' } = skill.entry;
-    return this.catalog.cache.derive(version, `paths ${String(without)}`, () =>
-      outsidePathsOf(skill),
-    );
+    return this.catalog.cache.derive(version, `paths ${String(without)}`, () => outsidePathsOf(skill));
   }
 
   activationOf(skill: SkillHandle, related: Related): Activation {
@@ -351,10 +351,7 @@ export class Reader implements SkillReader {
   }
 
   /** Fetches the sources in scope, of which another replica may know more, and looks again as each arrives. */
-  catchUp<Found>(
-    look: () => Promise<Found | undefined>,
-    sources = this.view().sources,
-  ): Promise<Found | undefined> {
+  catchUp<Found>(look: () => Promise<Found | undefined>, sources = this.view().sources): Promise<Found | undefined> {
     const lagging = sources.flatMap(({ source }) => (source.canLag ? source : []));
     return findAfterFetch(lagging, () => this.refresh().then(look));
   }

@@ -2,8 +2,8 @@ import type { CatalogSettings, Hold, SourceSettings } from '../config/schema.js'
 import type { Diagnostic, SourceStatus } from '../contract/api.js';
 import { forEachPaced } from '../runtime/pace.js';
 import { isRefusal, placed, warning } from '../skill/finding.js';
-import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
-import { withoutFolders } from '../skill/load.js';
+import type { SkillVersion, ServedVersion } from '../skill/skill.js';
+import { withoutFolders } from '../skill/files/load.js';
 import type { LastGood, Source, SourceContent } from '../sources/source.js';
 import type { VersionCache } from './cache.js';
 import { entryOf, isServedEntry, plainEntryOf, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
@@ -29,7 +29,7 @@ export const byName = (a: { name: string }, b: { name: string }): number => (a.n
 export const contentOf = ({ source, previous }: ConfiguredSource): SourceContent | undefined =>
   source.content ?? previous?.source.content;
 
-async function lastGoodEntry(current: FoundSkill, good: LastGood, cache: VersionCache): Promise<Entry> {
+async function lastGoodEntry(current: SkillVersion, good: LastGood, cache: VersionCache): Promise<Entry> {
   const { source, plugin, isPluginUnknown, path } = current;
   const { version, past, faults } = good;
   const codes = [...new Set(faults.filter(isRefusal).map(({ code }) => code))].join(', ');
@@ -67,7 +67,7 @@ export class SourceIndex implements Names {
   unresolved: readonly Diagnostic[] = [];
   /** False if some skill could not be read, so that it was withheld to be safe. Indexing again may mend that. */
   isComplete = true;
-  readonly #innerSkills = new Map<FoundSkill, InnerSkill[]>();
+  readonly #innerSkills = new Map<SkillVersion, InnerSkill[]>();
   #byPath: Map<string, Entry> | undefined;
 
   private constructor(
@@ -145,7 +145,7 @@ export class SourceIndex implements Names {
   }
 
   /** Of a version that this index lists. */
-  innerSkillsOf(version: ServedSkill): readonly InnerSkill[] {
+  innerSkillsOf(version: ServedVersion): readonly InnerSkill[] {
     return this.#innerSkills.get(version) ?? [];
   }
 

@@ -1,7 +1,7 @@
 import { readSkillName } from '../contract/names.js';
 import { ownNameOf, type Scope, type SkillRef } from '../contract/scope.js';
 import { placed, refusal } from '../skill/finding.js';
-import type { Audience } from './audience.js';
+import type { Audience } from './names/audience.js';
 import type { VersionCache } from './cache.js';
 import { isServedEntry, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
 import { holdersOf, longNameOf } from './names/naming.js';

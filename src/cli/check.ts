@@ -4,7 +4,7 @@ import { whyUnsafeToListen } from '../access/loopback.js';
 import { Catalog } from '../catalog/catalog.js';
 import type { SkillHandle } from '../catalog/handle.js';
 import type { Snapshot } from '../catalog/snapshot.js';
-import { unknownRevisions, unmatchedEntries } from '../catalog/unmatched.js';
+import { unknownRevisions, unmatchedEntries } from '../catalog/output/unmatched.js';
 import { isEmpty, readConfigFile } from '../config/file.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
 import type { Config } from '../config/schema.js';
@@ -12,7 +12,7 @@ import { UsageError } from '../config/usage-error.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';
 import { CatalogError } from '../contract/errors.js';
 import { SILENT } from '../runtime/log.js';
-import { Selection } from '../skill/selection.js';
+import { Selection } from '../skill/discovery/selection.js';
 import { showCloneProgress } from './open.js';
 import { plural, printable } from './terminal.js';
 

@@ -6,7 +6,7 @@ import type { PullRequest } from '../pull/job.js';
 import { selectionSchema } from '../pull/lock.js';
 import { pull } from '../pull/pull.js';
 import { cacheDirOf } from '../runtime/cache-dir.js';
-import { pullFetch } from './pull-fetch.js';
+import { pullFetch } from './fetch.js';
 import { reportPull } from './pull-report.js';
 import { showProgress } from './terminal.js';
 

@@ -9,7 +9,7 @@ import { review, type Review } from '../review/review.js';
 import { ServedCatalog } from '../review/served-catalog.js';
 import type { Side } from '../review/side.js';
 import { withCatalog } from './open.js';
-import { pullFetch } from './pull-fetch.js';
+import { pullFetch } from './fetch.js';
 import { fromWorkingFolder } from './report.js';
 import { printReview, type ReviewFormat } from './review-report.js';
 import { showProgress } from './terminal.js';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Audit } from '../access/audit.js';
-import type { Audience } from '../catalog/audience.js';
+import type { Audience } from '../catalog/names/audience.js';
 import type { Snapshot } from '../catalog/snapshot.js';
 import type { ConfigStatus } from '../contract/api.js';
 import type { CacheCounts } from '../runtime/byte-cache.js';

@@ -1,7 +1,7 @@
 import { SKILL_FILE } from '../contract/names.js';
 import { decodeText } from '../contract/text.js';
 import { pace } from '../runtime/pace.js';
-import { declaredTools } from '../skill/fields.js';
+import { declaredTools } from '../skill/format/fields.js';
 import { KIB } from '../skill/limits.js';
 import { hostsIn } from './hosts.js';
 import { invisibleRuns, spelledOut, textAround } from './invisible.js';

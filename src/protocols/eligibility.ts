@@ -1,12 +1,12 @@
 import { parse } from 'yaml';
-import { totalBytes } from '../catalog/archive.js';
+import { totalBytes } from '../catalog/output/archive.js';
 import type { ServedEntry } from '../catalog/entry.js';
 import type { SkillHandle } from '../catalog/handle.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { pace } from '../runtime/pace.js';
 import { quoted } from '../skill/finding.js';
 import { MIB } from '../skill/limits.js';
-import { isInternal, isInvocable } from '../skill/marks.js';
+import { isInternal, isInvocable } from '../skill/format/frontmatter-flags.js';
 import { ancestorsOf } from '../skill/tree.js';
 import { foldCase, ineligibleForGit } from './git/eligibility.js';
 
@@ -48,7 +48,12 @@ function hasTextFields(yaml: string): boolean {
 }
 
 /** Whether discovery's reading of the frontmatter shows that any YAML parser finds a name and a description in it. */
-function isPlainlyText({ version: { header: { frontmatter }, diagnostics } }: ServedEntry): boolean {
+function isPlainlyText({
+  version: {
+    header: { frontmatter },
+    diagnostics,
+  },
+}: ServedEntry): boolean {
   return (
     [frontmatter.name, frontmatter.description].every(
       (text) => typeof text === 'string' && !MAY_NOT_BE_TEXT.test(text),
@@ -78,7 +83,10 @@ export async function ineligibleForV2(skill: SkillHandle): Promise<Ineligible | 
   };
 }
 
-function ineligibleByName({ name, ownName, version: { header } }: ServedEntry, consequence: string): Ineligible | undefined {
+function ineligibleByName(
+  { name, ownName, version: { header } }: ServedEntry,
+  consequence: string,
+): Ineligible | undefined {
   if (header.frontmatter.name === name) return undefined;
   const cure =
     ownName === undefined ? `Write "name: ${name}".` : `Rename it, since another skill is called "${ownName}" too.`;
@@ -92,7 +100,8 @@ export function ineligibleForV1ByName(skill: ServedEntry): Ineligible | undefine
 /** Hosts get the frontmatter, so they can honour the one mark that they know. They would offer any other to a model. */
 export function ineligibleForMcpByMark(skill: ServedEntry): Ineligible | undefined {
   if (isInternal(skill.version)) return INTERNAL;
-  if (isInvocable(skill.version) || skill.version.header.frontmatter['disable-model-invocation'] === true) return undefined;
+  if (isInvocable(skill.version) || skill.version.header.frontmatter['disable-model-invocation'] === true)
+    return undefined;
   return {
     reason: 'It is kept from models by a mark that MCP hosts may not know. Add "disable-model-invocation: true".',
   };

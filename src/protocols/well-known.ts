@@ -1,6 +1,6 @@
 import type { Reader } from '../catalog/reader.js';
 import type { CatalogSettings } from '../config/schema.js';
-import { isInternal } from '../skill/marks.js';
+import { isInternal } from '../skill/format/frontmatter-flags.js';
 import { entriesOf, entryNamed } from './indexes/entries.js';
 import { Listing, type IndexVersion } from './indexes/listing.js';
 

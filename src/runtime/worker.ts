@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { parentPort, Worker, type ResourceLimits } from 'node:worker_threads';
-import pLimit from 'p-limit';
+import PQueue from 'p-queue';
 
 type Jobs = Record<string, (...input: never[]) => unknown>;
 
@@ -25,7 +25,7 @@ function startWorker(file: URL, resourceLimits: ResourceLimits | undefined): Wor
 
 /** Runs the jobs that `file` offers through `serveJobs`, one at a time, in a thread that starts at the first. */
 export class JobThread<Offered extends Jobs> {
-  readonly #oneAtATime = pLimit(1);
+  readonly #oneAtATime = new PQueue({ concurrency: 1 });
   #worker: Worker | undefined;
   #idleTimer: NodeJS.Timeout | undefined;
   #isClosed = false;
@@ -41,7 +41,7 @@ export class JobThread<Offered extends Jobs> {
     ...input: Parameters<Offered[Job]>
   ): Promise<Awaited<ReturnType<Offered[Job]>>> {
     const { idleMs, timeLimitMs } = this.options;
-    return this.#oneAtATime(async () => {
+    return this.#oneAtATime.add<never>(async () => {
       if (this.#isClosed) throw new Error('The thread is closed.');
       clearTimeout(this.#idleTimer);
       const worker = (this.#worker ??= this.#start());

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { decodeText } from '../contract/text.js';
 import { MIB } from '../skill/limits.js';
-import { valueAt } from '../skill/marks.js';
+import { valueAt } from '../skill/format/frontmatter-flags.js';
 
 /** One entry of a skill's file of trigger queries. */
 export const triggerQuerySchema = z.object(

@@ -2,7 +2,7 @@ import { CatalogError, messageOf } from '../contract/errors.js';
 import type { SkillRef } from '../contract/scope.js';
 import { within } from '../runtime/deadline.js';
 import type { Log } from '../runtime/log.js';
-import { deprecationOf, isInvocable } from '../skill/marks.js';
+import { deprecationOf, isInvocable } from '../skill/format/frontmatter-flags.js';
 import { HintsFile } from './hints/file.js';
 import { Corpus, type Place } from './index/corpus.js';
 import type { SearchSkill } from './index/documents.js';

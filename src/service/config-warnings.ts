@@ -1,6 +1,6 @@
 import { keyWarnings } from '../access/keys.js';
 import type { Catalog } from '../catalog/catalog.js';
-import { unknownRevisions, unmatchedEntries } from '../catalog/unmatched.js';
+import { unknownRevisions, unmatchedEntries } from '../catalog/output/unmatched.js';
 import { DAY_MS } from '../config/access-schema.js';
 import type { Config } from '../config/schema.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';

@@ -32,7 +32,7 @@ function checkReload(wanted: Config, before: Config, environment: NodeJS.Process
     throw new UsageError('It has no "access", which would open every skill to anyone. If that is meant, restart.');
   const danger = whyUnsafeToListen(wanted);
   if (danger !== undefined) throw new UsageError(danger);
-  // A source that is as it was is not the file's fault, and its trouble must not hold back a revocation.
+  // A source that is as it was is not the file's fault, and its problem must not hold back a revocation.
   for (const entry of wanted.sources)
     if (!before.sources.some((known) => known.id === entry.id && isDeepStrictEqual(known, entry)))
       checkSource(entry, environment);

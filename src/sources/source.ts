@@ -2,8 +2,8 @@ import { setMaxListeners } from 'node:events';
 import type { Diagnostic } from '../contract/api.js';
 import { messageOf } from '../contract/errors.js';
 import type { Log } from '../runtime/log.js';
-import type { FoundSkill, ServedSkill } from '../skill/inspect.js';
-import type { DiscoveryRules } from '../skill/rules.js';
+import type { SkillVersion, ServedVersion } from '../skill/skill.js';
+import type { DiscoveryRules } from '../skill/discovery/selection.js';
 import type { Tree } from '../skill/tree.js';
 
 export interface Commit {
@@ -19,9 +19,9 @@ export interface PastVersion {
   key: string;
   commit: Commit;
   /** Undefined if the folder held no skill then. */
-  open(): Promise<FoundSkill | undefined>;
+  open(): Promise<SkillVersion | undefined>;
   /** The other skills of this name: those at its first commit, and those at its last. */
-  sameNamed(name: string): Promise<FoundSkill[][]>;
+  sameNamed(name: string): Promise<SkillVersion[][]>;
   /** If its commit is a merge, who changed the folder on the branch. */
   branchAuthors(): Promise<string[]>;
 }
@@ -34,26 +34,26 @@ export interface FormerSkill {
   /** Newest first. */
   versions: readonly PastVersion[];
   /** The skill that it went on as, under another name. */
-  renamedTo(): Promise<FoundSkill | undefined>;
+  renamedTo(): Promise<SkillVersion | undefined>;
 }
 
 export interface History {
   /** Newest first, through moves. */
-  versionsOf(skill: FoundSkill): Promise<readonly PastVersion[]>;
+  versionsOf(skill: SkillVersion): Promise<readonly PastVersion[]>;
   /** The last to go first. */
   formerSkills(name: string): Promise<readonly FormerSkill[]>;
 }
 
 /** An earlier version that is served in place of one that is refused. */
 export interface LastGood {
-  version: ServedSkill;
+  version: ServedVersion;
   past: PastVersion;
   faults: readonly Diagnostic[];
 }
 
 /** All that a source held at one moment. */
 export interface SourceContent {
-  skills: readonly FoundSkill[];
+  skills: readonly SkillVersion[];
   /** Those that belong to no skill. */
   diagnostics: readonly Diagnostic[];
   commit: string | null;
@@ -62,9 +62,9 @@ export interface SourceContent {
   /** Unset for a source that remembers nothing. */
   history?: History;
   /** By the refused version. */
-  lastGood?: ReadonlyMap<FoundSkill, LastGood>;
+  lastGood?: ReadonlyMap<SkillVersion, LastGood>;
   /** The same version as others may have read it: with Git LFS pointers, or with other such files withheld. */
-  lfsVariants?: (version: FoundSkill) => Promise<FoundSkill[]>;
+  lfsVariants?: (version: SkillVersion) => Promise<SkillVersion[]>;
 }
 
 export interface SourceContext {
@@ -143,10 +143,10 @@ export abstract class Source {
   }
 
   /** Called when activation refuses a skill that discovery accepted. True once another version is served in its place. */
-  replaceRefused?(skill: FoundSkill, refusals: readonly Diagnostic[]): Promise<boolean>;
+  replaceRefused?(skill: SkillVersion, refusals: readonly Diagnostic[]): Promise<boolean>;
 
   /** Called when a skill's files turn out to differ from what was found. */
-  abstract recheck(skill: FoundSkill): Promise<void>;
+  abstract recheck(skill: SkillVersion): Promise<void>;
 
   async close(): Promise<void> {
     this.#stop.abort();

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Rules } from '../../src/access/rules.js';
-import { globMatcher } from '../../src/catalog/patterns.js';
+import { globMatcher } from '../../src/catalog/names/patterns.js';
 import { tempFolder } from '../support/files.js';
 import { runProgram } from '../support/program.js';
 import { RUNS } from '../support/properties.js';

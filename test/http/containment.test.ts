@@ -4,9 +4,8 @@ import { closeSync, openSync, renameSync, rmSync, symlinkSync, writeSync } from 
 import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { untilSettled } from '../../src/catalog/recovery.js';
-import { Digests } from '../../src/skill/digest.js';
-import { loadSkill, type LoadedSkill } from '../../src/skill/load.js';
+import { Digests } from '../../src/skill/files/digest.js';
+import { loadSkill, type LoadedSkill } from '../../src/skill/files/load.js';
 import { rulesWith, scanFolder } from '../skill/support.js';
 import { skillText, tempFolder, writeFiles } from '../support/files.js';
 import { RUNS } from '../support/properties.js';
@@ -117,9 +116,7 @@ test('no pattern of share, and no link, gives a skill what belongs to another or
 
 test('a folder that becomes a link between the listing and the read is not followed', async () => {
   const { catalog, folder } = await serveFiles(FILES);
-  const reader = catalog.reader();
-  const reading = untilSettled(async () => {
-    const skill = await reader.open('a');
+  const reading = catalog.reader().withSkill('a', {}, (skill) => {
     const file = skill.file('docs/page.md');
     rmSync(join(folder, 'a/docs'), { recursive: true });
     symlinkSync('../outside', join(folder, 'a/docs'));

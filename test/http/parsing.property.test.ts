@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pageOf } from '../../src/catalog/paging.js';
+import { pageOf } from '../../src/catalog/output/paging.js';
 import { requestedRange } from '../../src/http/conditions.js';
 import { RUNS } from '../support/properties.js';
 

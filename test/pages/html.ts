@@ -31,7 +31,7 @@ export const linesOn = (html: string) =>
   [...html.matchAll(/<a[^>]*>\d+<\/a><(?:span|mark)>([^\n]*)\n</g)].map(([, line]) => withoutTags(line));
 /** The cards that say what is amiss with a folder, each as its text. */
 export const troublesOn = (html: string) =>
-  [...html.matchAll(/<section class="card trouble">.*?<\/section>/gs)].map(([card]) => textOf(card).trim());
+  [...html.matchAll(/<section class="card problem">.*?<\/section>/gs)].map(([card]) => textOf(card).trim());
 
 export const BROWSER = { accept: 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8' };
 

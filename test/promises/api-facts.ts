@@ -4,6 +4,7 @@ function factsOfSchema(schema, at = ''): string[] {
   if (schema.$ref) return [`${at} is ${schema.$ref.split('/').at(-1)}`];
   return [
     ...(schema.type ? [`${at} is ${schema.type}`] : []),
+    ...(schema.pattern ? [`${at} ~ ${schema.pattern}`] : []),
     ...(schema.enum ?? []).map((value) => `${at} = ${value}`),
     ...(schema.anyOf ?? []).flatMap((choice) => factsOfSchema(choice, at)),
     ...factsOfSchema(schema.items, `${at}[]`),
@@ -39,4 +40,11 @@ export function factsOfApi({ paths, components }) {
     { offers: [...factsOfSchema(schema), ...(schema.required ?? []).map((field) => `always ${field}`)], demands: [] },
   ]);
   return Object.fromEntries([...operations, ...schemas]);
+}
+
+/** Whether a fact still holds. A value that was listed may now be one that a pattern allows. */
+export function isOffered(fact: string, offers: string[] = []) {
+  const [at, value] = fact.split(' = ');
+  const patterns = offers.filter((offer) => offer.startsWith(`${at} ~ `)).map((offer) => offer.slice(at.length + 3));
+  return offers.includes(fact) || (value !== undefined && patterns.some((pattern) => new RegExp(pattern).test(value)));
 }

@@ -9,7 +9,7 @@ import { sha256, skillText, tempFolder } from '../support/files.js';
 import { makeRepository } from '../support/git.js';
 import { PROJECT, runProgram, startProgram } from '../support/program.js';
 import { send } from '../support/service.js';
-import { factsOfApi } from './api-facts.js';
+import { factsOfApi, isOffered } from './api-facts.js';
 
 const RELEASED = join(PROJECT, 'test/fixtures/released');
 const LATER = join(PROJECT, 'test/fixtures/released-b51d40e');
@@ -76,7 +76,7 @@ test.each([RELEASED, LATER])('nothing in a released openapi.yaml is lost, and no
   const today = factsOfApi(parse(readFileSync(join(PROJECT, 'openapi.yaml'), 'utf8')));
   for (const [name, { offers, demands }] of Object.entries<ReturnType<JSON['parse']>>(readJson(release, 'api.json'))) {
     expect(
-      offers.filter((fact) => !today[name]?.offers.includes(fact)),
+      offers.filter((fact) => !isOffered(fact, today[name]?.offers)),
       name,
     ).toEqual([]);
     expect(

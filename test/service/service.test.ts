@@ -143,7 +143,7 @@ test('another repository’s skills never stand in under new rules, and the list
   expect((await get('/skills', SUPPORT)).json).toMatchObject({ skills: [], missingSources: ['team'] });
 });
 
-test('a reload refuses what a start would, but not for the trouble of a source that it leaves as it was', async () => {
+test('a reload refuses what a start would, but not for the problem of a source that it leaves as it was', async () => {
   const [local, lost] = ['local', 'lost'].map((id) => ({ id, dir: tempFolder(skillsNamed(`${id}-notes`)) }));
   const { apply, get } = await startService({ sources: [local, lost] });
   const noToken = { id: 'team', git: makeRepository(skillsNamed('a')).url, tokenEnv: 'UNSET_TOKEN' };

@@ -1,7 +1,7 @@
-import { Digests } from '../../src/skill/digest.js';
-import { isServed } from '../../src/skill/inspect.js';
-import { loadSkill } from '../../src/skill/load.js';
-import { scanSource } from '../../src/skill/scan.js';
+import { Digests } from '../../src/skill/files/digest.js';
+import { isServed } from '../../src/skill/skill.js';
+import { loadSkill } from '../../src/skill/files/load.js';
+import { scanSource } from '../../src/skill/discovery/scan.js';
 import { DiskTree } from '../../src/sources/folder/disk-tree.js';
 
 export const rulesWith = (keys = {}) => ({

@@ -1,8 +1,8 @@
 import { isName, MAX_NAME_LENGTH, readSkillName, toName } from '../../contract/names.js';
 import { ownNameOf, type SkillRef } from '../../contract/scope.js';
 import { forEachPaced } from '../../runtime/pace.js';
-import { sha256 } from '../../skill/digest.js';
-import { byPrecedence, standingOf } from '../../skill/precedence.js';
+import { sha256 } from '../../skill/files/digest.js';
+import { byPrecedence, priorityOf } from '../../skill/discovery/priority.js';
 import type { VersionCache } from '../cache.js';
 import { relisted, type Entry } from '../entry.js';
 
@@ -24,7 +24,7 @@ export interface Names {
 
 /** The lowest wins. A skill that only a hold keeps takes no name from a living one, if it can have another. */
 function rankOf({ current, plugin }: Entry): number {
-  if (current) return standingOf(current);
+  if (current) return priorityOf(current);
   return plugin === undefined ? -1 : Number.MAX_SAFE_INTEGER;
 }
 

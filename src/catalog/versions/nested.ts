@@ -2,8 +2,8 @@ import { revisionOf } from '../../contract/content.js';
 import { toName } from '../../contract/names.js';
 import { SHARED_FOLDER } from '../../contract/prompts.js';
 import type { SkillRef } from '../../contract/scope.js';
-import type { ServedSkill } from '../../skill/inspect.js';
-import type { LoadedSkill } from '../../skill/load.js';
+import type { ServedVersion } from '../../skill/skill.js';
+import type { LoadedSkill } from '../../skill/files/load.js';
 import { baseName, folderOf, joinPath, pathWithin } from '../../skill/tree.js';
 import type { VersionCache } from '../cache.js';
 import type { Entry } from '../entry.js';
@@ -35,7 +35,7 @@ function revisionAt({ files }: LoadedSkill, folder: string): string {
 
 /** The skills inside any version, old or new. One that cannot be checked against a denial counts as denied. */
 export async function innerSkillsOf(
-  outer: ServedSkill,
+  outer: ServedVersion,
   index: Index,
   cache: VersionCache,
   onFailure: (error: unknown) => undefined,
@@ -51,7 +51,7 @@ export async function innerSkillsOf(
       if ('refusals' in loaded) return false;
       const isCurrent = entry?.current !== undefined && index.entryAt(outer.path)?.current === outer;
       const current =
-        isCurrent && entry.current.header ? await cache.revisionOf(entry.current as ServedSkill) : undefined;
+        isCurrent && entry.current.header ? await cache.revisionOf(entry.current as ServedVersion) : undefined;
       return denials.some(({ revision }) => revision === current || revision === revisionAt(loaded, folder));
     };
     const isDenied =

@@ -1,5 +1,5 @@
 import { ownNameOf, type SkillRef } from '../../contract/scope.js';
-import { isServed, type FoundSkill, type ServedSkill } from '../../skill/inspect.js';
+import { isServed, type SkillVersion, type ServedVersion } from '../../skill/skill.js';
 import type { PastVersion, SourceContent } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
 import { plainEntryOf, type Entry } from '../entry.js';
@@ -7,7 +7,7 @@ import { nameSkills, skillsCalled } from '../names/naming.js';
 
 /** A version that a skill has or had. `past` is unset for the one that it has. */
 export interface Candidate {
-  version: ServedSkill;
+  version: ServedVersion;
   past?: PastVersion;
   /** The plugin of the newest version. A denial of the skill there covers the older ones. */
   lastPlugin?: string;
@@ -21,7 +21,7 @@ interface Revisions {
 const bytesOfRevisions = ({ revisions }: Revisions) => 100 * revisions.length;
 
 /** A version from a history, if it could be served under this name. */
-export async function openAs(name: string, past: PastVersion): Promise<ServedSkill | undefined> {
+export async function openAs(name: string, past: PastVersion): Promise<ServedVersion | undefined> {
   const version = await past.open();
   return version && isServed(version) && version.name === name ? version : undefined;
 }
@@ -51,10 +51,10 @@ export async function formerRefsOf({ version, past }: Candidate, cache: VersionC
 
 /** A version, and then each form in which it may have been pinned elsewhere: with other placeholders for its large files. */
 export async function formsOf(
-  version: ServedSkill,
+  version: ServedVersion,
   content: SourceContent | undefined,
   cache: VersionCache,
-): Promise<ServedSkill[]> {
+): Promise<ServedVersion[]> {
   await cache.revisionOf(version);
   const variants = (await content?.lfsVariants?.(version)) ?? [];
   return [version, cache.factsOf(version).withPlaceholders ?? [], variants].flat().filter(isServed);
@@ -97,7 +97,7 @@ export class RevisionSearch {
     return { revisions, isOuter: forms.some(({ innerSkills }) => innerSkills.length > 0) };
   }
 
-  async #formOf(version: ServedSkill): Promise<ServedSkill | undefined> {
+  async #formOf(version: ServedVersion): Promise<ServedVersion | undefined> {
     for (const form of await formsOf(version, this.content, this.cache))
       if ((await this.cache.revisionOf(form)) === this.revision) return form;
     return this.takesOuterSkills && version.innerSkills.length > 0 ? version : undefined;
@@ -110,6 +110,6 @@ export async function firstOf(candidates: AsyncGenerator<Candidate>): Promise<Ca
 }
 
 /** Whether a version lay in the plugin that its skill is in now, so that the same rules hold for both. */
-export function isInSamePlugin(version: FoundSkill, skill: SkillRef | undefined): boolean {
+export function isInSamePlugin(version: SkillVersion, skill: SkillRef | undefined): boolean {
   return skill !== undefined && skill.plugin === version.plugin && skill.isPluginUnknown === version.isPluginUnknown;
 }

@@ -1,5 +1,5 @@
 import { ownNameOf } from '../../contract/scope.js';
-import { withoutFolders } from '../../skill/load.js';
+import { withoutFolders } from '../../skill/files/load.js';
 import type { FormerSkill } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
 import { entryOf, isServedEntry, refOf, type Entry, type ServedEntry } from '../entry.js';

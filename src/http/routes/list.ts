@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isInvocable } from '../../skill/marks.js';
-import { blockOf } from '../../catalog/budget.js';
-import { pageOf } from '../../catalog/paging.js';
+import { isInvocable } from '../../skill/format/frontmatter-flags.js';
+import { blockOf } from '../../catalog/output/budget.js';
+import { pageOf } from '../../catalog/output/paging.js';
 import type { Reader, SearchRequest } from '../../catalog/reader.js';
 import { skillListSchema, type SkillList } from '../../contract/api.js';
 import { CatalogError } from '../../contract/errors.js';

@@ -5,7 +5,7 @@ import { Pager, ScopeForm, SearchBox } from './controls.js';
 import { counted, number, roughly } from './format.js';
 import { SkillBadges } from './labels.js';
 import { Sources } from './sources.js';
-import { Troubles } from './trouble.js';
+import { FolderProblems } from './folder-problem.js';
 
 const MAX_DESCRIPTION_LENGTH = 280;
 
@@ -150,7 +150,7 @@ export function CatalogPage(model: CatalogModel) {
       </p>
       {empty && <p class="card empty">{empty}</p>}
       <Cards of={skills} Title="h2" />
-      <Troubles of={absences} />
+      <FolderProblems of={absences} />
       {weak.length > 0 && (
         <section class="weak">
           <h2>Weak matches</h2>

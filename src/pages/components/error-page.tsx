@@ -3,7 +3,7 @@ import { Links, SearchBox } from './controls.js';
 import { shortHash } from './format.js';
 import { Diagnostics, Time } from './labels.js';
 import { Sources } from './sources.js';
-import { Troubles } from './trouble.js';
+import { FolderProblems } from './folder-problem.js';
 import type { SignOutModel } from '../model/frame.js';
 
 function Removal({ name, source, commit, date, renamedTo }: NonNullable<ErrorModel['removal']>) {
@@ -32,7 +32,7 @@ export function ErrorPage(model: ErrorModel) {
           Did you mean: <Links of={suggestions} />
         </p>
       )}
-      <Troubles of={absences} />
+      <FolderProblems of={absences} />
       {diagnostics.length > 0 && (
         <div class="card">
           <Diagnostics of={diagnostics} />

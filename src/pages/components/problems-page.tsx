@@ -2,10 +2,10 @@ import type { ProblemsModel } from '../model/problems.js';
 import { Pager, ScopeForm } from './controls.js';
 import { number } from './format.js';
 import { Sources } from './sources.js';
-import { Troubles } from './trouble.js';
+import { FolderProblems } from './folder-problem.js';
 
-export function ProblemsPage({ choice, sources, counts, troubles, paging }: ProblemsModel) {
-  const isAllWell = troubles.length === 0 && sources.every(({ state }) => state === 'ok');
+export function ProblemsPage({ choice, sources, counts, problems, paging }: ProblemsModel) {
+  const isAllWell = problems.length === 0 && sources.every(({ state }) => state === 'ok');
   return (
     <>
       <h1>Problems</h1>
@@ -18,7 +18,7 @@ export function ProblemsPage({ choice, sources, counts, troubles, paging }: Prob
         <ScopeForm choice={choice} button="Filter" />
       </div>
       {isAllWell && <p class="card empty">No problems were found.</p>}
-      <Troubles of={troubles} />
+      <FolderProblems of={problems} />
       <Pager of={paging} />
     </>
   );

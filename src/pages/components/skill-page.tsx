@@ -6,7 +6,7 @@ import { byteSize, counted, roughly, shortHash } from './format.js';
 import { Inventory } from './inventory.js';
 import { Badge, Diagnostics, SkillBadges, SupersededNotice } from './labels.js';
 import { Contents, FileName, Prose } from './text.js';
-import { Troubles } from './trouble.js';
+import { FolderProblems } from './folder-problem.js';
 import { Versions } from './versions.js';
 
 const MAX_FIELDS = 30;
@@ -114,7 +114,7 @@ function Header({ skill, revision, tokens, files, history, superseded }: SkillMo
 }
 
 export function SkillPage(model: SkillModel) {
-  const { diagnostics, namesakes, instructions, commands, needsKey, inventory, files, history, frontmatter } = model;
+  const { diagnostics, sameNamed, instructions, commands, needsKey, inventory, files, history, frontmatter } = model;
   return (
     <>
       <Header {...model} />
@@ -125,10 +125,10 @@ export function SkillPage(model: SkillModel) {
               <Diagnostics of={diagnostics} />
             </Section>
           )}
-          {namesakes.length > 0 && (
-            <details class="namesakes" open={namesakes.length === 1}>
+          {sameNamed.length > 0 && (
+            <details class="sameNamed" open={sameNamed.length === 1}>
               <summary>Expected another skill? This name is also claimed elsewhere</summary>
-              <Troubles of={namesakes} />
+              <FolderProblems of={sameNamed} />
             </details>
           )}
           <Section id="instructions" title="Instructions">

@@ -108,8 +108,8 @@ button { padding: 0 1.2rem; border: 0; background: var(--accent); color: var(--c
 .weak { margin-top: 2rem; padding-top: 1rem; border-top: 1px solid var(--line); }
 .weak > h2 { margin: 0; }
 .weak .card { border-style: dashed; background: none; }
-.trouble > :last-child { margin-bottom: 0; }
-.namesakes { margin-top: .7rem; }
+.problem > :last-child { margin-bottom: 0; }
+.sameNamed { margin-top: .7rem; }
 
 .columns { display: grid; grid-template-columns: minmax(0, 1fr) 23rem; column-gap: 1rem; }
 .halves { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); column-gap: 1rem; margin-top: -1rem; }

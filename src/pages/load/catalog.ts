@@ -9,7 +9,7 @@ import { collectionCardOf, scopeChoiceOf } from './scopes.js';
 import { costOf } from './cost.js';
 import { paged } from './paging.js';
 import { failingSources } from './sources.js';
-import { absencesIn } from './troubles.js';
+import { absencesIn } from './folder-problems.js';
 
 const PAGE_SIZE = 48;
 

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { SkillHandle } from '../../catalog/handle.js';
 import { byteOrder, SKILL_FILE } from '../../contract/names.js';
 import { MIB } from '../../skill/limits.js';
-import type { SkillFile } from '../../skill/load.js';
+import type { SkillFile } from '../../skill/files/load.js';
 import type { FileChange } from '../model/skill.js';
 import { inBackground } from '../text/background.js';
 import { isBinary } from '../text/plain-text.js';

@@ -1,5 +1,5 @@
 import { Rules } from '../../access/rules.js';
-import { EVERYONE } from '../../catalog/audience.js';
+import { EVERYONE } from '../../catalog/names/audience.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import type { Pin } from '../../contract/reader.js';
 import { shellWord } from '../../contract/shell.js';

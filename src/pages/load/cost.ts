@@ -1,9 +1,9 @@
-import { isInvocable } from '../../skill/marks.js';
-import { summaryOf } from '../../catalog/answers.js';
-import { menuTokensOf } from '../../catalog/menu-tokens.js';
+import { isInvocable } from '../../skill/format/frontmatter-flags.js';
+import { summaryOf } from '../../catalog/output/answers.js';
+import { menuTokensOf } from '../../catalog/output/menu.js';
 import type { View } from '../../catalog/view.js';
 import { skillElement } from '../../contract/prompts.js';
-import { locateSkillFile } from '../../skill/partial-reads.js';
+import { locateSkillFile } from '../../skill/files/partial-reads.js';
 import { visitPaced } from '../../runtime/pace.js';
 import type { Cost } from '../model/catalog.js';
 

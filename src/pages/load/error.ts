@@ -8,7 +8,7 @@ import type { ErrorModel } from '../model/problems.js';
 import { readerOf, urlsOf, type AdmittedVisit, type Visit } from '../visit.js';
 import { accountLinksOf } from './frame.js';
 import { failingSources, sourceRows } from './sources.js';
-import { absencesIn } from './troubles.js';
+import { absencesIn } from './folder-problems.js';
 
 /** What the address asked for, as far as that can be told. None of it has been validated. */
 export interface Asked {

@@ -1,8 +1,8 @@
 import type { Diagnostic } from '../../contract/api.js';
 import { clipped } from '../../contract/clip.js';
-import { isSkillFileName, type FoundSkill } from '../../skill/inspect.js';
+import { isSkillFileName, type SkillVersion } from '../../skill/skill.js';
 import { KIB, LIMITS } from '../../skill/limits.js';
-import { locateSkillFile } from '../../skill/partial-reads.js';
+import { locateSkillFile } from '../../skill/files/partial-reads.js';
 import type { Excerpt } from '../model/problems.js';
 import { textOf } from '../text/plain-text.js';
 
@@ -11,7 +11,7 @@ const LINES_AFTER = 1;
 const MAX_LINE_LENGTH = 240;
 const MAX_BYTES = LIMITS.frontmatterBytes + KIB;
 
-async function startOfSkillFile(found: FoundSkill): Promise<Buffer | undefined> {
+async function startOfSkillFile(found: SkillVersion): Promise<Buffer | undefined> {
   const file = await locateSkillFile(found);
   // After an edit, the diagnostic's line is no longer this file's.
   if (file.stamp !== found.stamp) return undefined;
@@ -19,7 +19,7 @@ async function startOfSkillFile(found: FoundSkill): Promise<Buffer | undefined> 
 }
 
 /** The lines around the first fault that keeps a skill from being served. A file that is out of reach gives none. */
-export async function excerptOf(found: FoundSkill, diagnostics: Diagnostic[]): Promise<Excerpt | undefined> {
+export async function excerptOf(found: SkillVersion, diagnostics: Diagnostic[]): Promise<Excerpt | undefined> {
   const fault = diagnostics.find(({ level, line, file = '' }) => level === 'error' && line && isSkillFileName(file));
   const bytes = fault && (await startOfSkillFile(found).catch(() => undefined));
   if (!fault?.line || !bytes?.length) return undefined;

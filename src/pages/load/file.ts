@@ -5,7 +5,7 @@ import { scopeOf } from '../../contract/scope.js';
 import { resourceUrl } from '../../contract/urls.js';
 import { isScript } from '../../inventory/scripts.js';
 import { KIB } from '../../skill/limits.js';
-import type { SkillFile } from '../../skill/load.js';
+import type { SkillFile } from '../../skill/files/load.js';
 import type { FileModel } from '../model/skill.js';
 import type { Formatted } from '../model/text.js';
 import type { FileQuery } from '../queries.js';

@@ -3,7 +3,7 @@ import type { Reader } from '../../catalog/reader.js';
 import { additionsOf, hiddenTextByFile } from '../../inventory/additions.js';
 import { inventoryOf, type Inventory, type Position } from '../../inventory/inventory.js';
 import { within } from '../../runtime/deadline.js';
-import { isInvocable } from '../../skill/marks.js';
+import { isInvocable } from '../../skill/format/frontmatter-flags.js';
 import type { ComparisonModel, InventoryModel } from '../model/skill.js';
 import type { PageUrls } from '../urls.js';
 

@@ -6,7 +6,7 @@ import { foldersOf } from './folders.js';
 import { paged } from './paging.js';
 import { scopeChoiceOf } from './scopes.js';
 import { sourceRows } from './sources.js';
-import { troubleOf } from './troubles.js';
+import { problemOf } from './folder-problems.js';
 
 const PAGE_SIZE = 50;
 
@@ -16,17 +16,17 @@ export async function loadProblems(visit: AdmittedVisit, query: ProblemsQuery): 
   const folders = foldersOf(readerOf(visit, scope));
   const urlOf = (page: number) => urlsOf(visit, scope).problems({ page });
   const { items, paging } = paged(folders, { size: PAGE_SIZE, wanted: query.page, urlOf });
-  const troubled = new Set(foldersOf(readerOf(visit)).map(({ source }) => source));
+  const withProblems = new Set(foldersOf(readerOf(visit)).map(({ source }) => source));
   const counts = STATES.map((state) => ({ state, count: folders.filter((folder) => folder.state === state).length }));
 
   return {
     title: 'Problems',
     tab: 'Problems',
     scope,
-    choice: await scopeChoiceOf(readerOf(visit), scope, urlsOf(visit).problems(), (source) => troubled.has(source)),
+    choice: await scopeChoiceOf(readerOf(visit), scope, urlsOf(visit).problems(), (source) => withProblems.has(source)),
     sources: sourceRows(visit, scope),
     counts: counts.filter(({ count }) => count > 0),
-    troubles: await Promise.all(items.map((folder) => troubleOf(visit, folder))),
+    problems: await Promise.all(items.map((folder) => problemOf(visit, folder))),
     paging,
   };
 }

@@ -16,7 +16,7 @@ import { formattedOf } from './formatted.js';
 import { historyOf, withVersion, supersededOf } from './versions.js';
 import { loadInventory } from './inventory.js';
 import { paged } from './paging.js';
-import { absencesIn } from './troubles.js';
+import { absencesIn } from './folder-problems.js';
 
 const FILES_ON_A_PAGE = 50;
 const COUNTED_AT_ONCE = 32 * KIB;
@@ -71,7 +71,7 @@ export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery)
       tokens,
       superseded,
       diagnostics: [...new Set([...(entry.faults ?? []), ...skill.diagnostics])],
-      namesakes: absences.filter(({ source, path }) => source !== entry.source || path !== entry.path),
+      sameNamed: absences.filter(({ source, path }) => source !== entry.source || path !== entry.path),
       instructions: { text, formatted, sourceUrl: urls.file(name, SKILL_FILE, { revision, view: 'source' }) },
       commands,
       needsKey: visit.caller.credential !== 'none',

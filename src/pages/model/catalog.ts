@@ -1,7 +1,7 @@
 import type { Collection, SkillSummary } from '../../contract/api.js';
 import type { Menu } from '../../contract/menu.js';
 import type { Heading, Paging, ScopeChoice } from './frame.js';
-import type { SourceRow, Trouble } from './problems.js';
+import type { SourceRow, FolderProblem } from './problems.js';
 
 /** In estimated tokens. */
 export interface Cost {
@@ -34,7 +34,7 @@ export interface CatalogModel extends Heading {
   skills: SkillCard[];
   weak: SkillCard[];
   /** Why a name in the query leads to no skill, or to another than its author expects. */
-  absences: Trouble[];
+  absences: FolderProblem[];
   failing: SourceRow[];
   errors: number;
   paging: Paging;

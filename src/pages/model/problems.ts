@@ -21,7 +21,7 @@ export interface Excerpt {
 }
 
 /** All that is amiss with one folder of a source. */
-export interface Trouble {
+export interface FolderProblem {
   source: string;
   path: string;
   state: State;
@@ -44,7 +44,7 @@ export interface ProblemsModel extends Heading {
   choice: ScopeChoice;
   sources: SourceRow[];
   counts: { state: State; count: number }[];
-  troubles: Trouble[];
+  problems: FolderProblem[];
   paging: Paging;
 }
 
@@ -52,7 +52,7 @@ export interface ErrorModel extends Heading, Pick<Problem, 'status' | 'code' | '
   /** Set if the skill that was asked for is gone. It takes the place of `detail`. */
   removal: { name: string; source: string; commit: string; date: string; renamedTo?: string } | undefined;
   suggestions: Link[];
-  absences: Trouble[];
+  absences: FolderProblem[];
   /** Those that `absences` does not already give. */
   diagnostics: Diagnostic[];
   sources: SourceRow[];

@@ -2,7 +2,7 @@ import type { Diagnostic, SkillSummary, Version } from '../../contract/api.js';
 import type { Scope } from '../../contract/scope.js';
 import type { Command } from './connect.js';
 import type { Heading, Link, Paging } from './frame.js';
-import type { Trouble } from './problems.js';
+import type { FolderProblem } from './problems.js';
 import type { Formatted, Hunk } from './text.js';
 
 export interface VersionRow extends Version {
@@ -58,7 +58,7 @@ export interface SkillModel extends Heading {
   tokens: number;
   superseded: Superseded | undefined;
   diagnostics: Diagnostic[];
-  namesakes: Trouble[];
+  sameNamed: FolderProblem[];
   instructions: { text: string; formatted: Formatted | undefined; sourceUrl: string };
   commands: Command[];
   needsKey: boolean;

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { decodeText } from '../../contract/text.js';
 import { isSourceCode } from '../../inventory/scripts.js';
-import type { SkillFile } from '../../skill/load.js';
+import type { SkillFile } from '../../skill/files/load.js';
 
 const LINE_FEED = 0x0a;
 const PDF_START = '%PDF-';

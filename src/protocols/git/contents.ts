@@ -1,12 +1,12 @@
-import { totalBytes } from '../../catalog/archive.js';
+import { totalBytes } from '../../catalog/output/archive.js';
 import type { ServedEntry } from '../../catalog/entry.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import type { Reader } from '../../catalog/reader.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import { quoted, warning } from '../../skill/finding.js';
-import { isSkillFileName } from '../../skill/inspect.js';
+import { isSkillFileName } from '../../skill/skill.js';
 import { MIB } from '../../skill/limits.js';
-import { isInternal } from '../../skill/marks.js';
+import { isInternal } from '../../skill/format/frontmatter-flags.js';
 import { baseName } from '../../skill/tree.js';
 import { ineligibleForGit, type IneligibleForGit } from './eligibility.js';
 import { MAX_REPOSITORY_BYTES } from './limits.js';
@@ -108,7 +108,9 @@ async function select(listed: readonly ServedEntry[], reader: Reader): Promise<R
   const kept = new Set(skills.map(({ name }) => name));
   const reasonOf = (skill: ServedEntry) =>
     reasons.get(skill.name) ??
-    (isInternal(skill.version) ? 'Its metadata marks it as internal.' : 'It cannot be activated. The diagnostics say why.');
+    (isInternal(skill.version)
+      ? 'Its metadata marks it as internal.'
+      : 'It cannot be activated. The diagnostics say why.');
   const leftOut = listed.filter(({ name }) => !kept.has(name));
   return {
     skills,

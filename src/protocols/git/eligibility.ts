@@ -1,10 +1,10 @@
-import { totalBytes } from '../../catalog/archive.js';
+import { totalBytes } from '../../catalog/output/archive.js';
 import type { ServedEntry } from '../../catalog/entry.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import { toName } from '../../contract/names.js';
 import { quoted } from '../../skill/finding.js';
 import { KIB, MIB } from '../../skill/limits.js';
-import type { SkillFile } from '../../skill/load.js';
+import type { SkillFile } from '../../skill/files/load.js';
 
 const MAX_SKILL_BYTES = 512 * MIB;
 const MAX_NAME_BYTES = 255;

@@ -1,5 +1,5 @@
 import type { Scope, SkillRef } from '../../contract/scope.js';
-import { sha256 } from '../../skill/digest.js';
+import { sha256 } from '../../skill/files/digest.js';
 import { editorNamesOf } from './names.js';
 
 const VERSION_DIGITS = 12;

@@ -1,6 +1,6 @@
 import { MAX_NAME_LENGTH, toName } from '../../contract/names.js';
 import { scopePath, type Scope } from '../../contract/scope.js';
-import { sha256 } from '../../skill/digest.js';
+import { sha256 } from '../../skill/files/digest.js';
 
 const HASH_LENGTH = 8;
 // Claude Code refuses a marketplace of such a name.

@@ -7,7 +7,7 @@ import { GitFailure } from '../../git/errors.js';
 import type { Git } from '../../git/process.js';
 import { URGENT, workInTurn } from '../../git/queues.js';
 import { visitPaced } from '../../runtime/pace.js';
-import { sha256 } from '../../skill/digest.js';
+import { sha256 } from '../../skill/files/digest.js';
 import { KIB, MIB } from '../../skill/limits.js';
 import { bytesOf, type RepositorySkill } from './contents.js';
 import { FastImport, type TreeEntry } from './fast-import.js';

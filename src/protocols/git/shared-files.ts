@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { SHARED_FOLDER } from '../../contract/prompts.js';
-import type { SkillFile } from '../../skill/load.js';
+import type { SkillFile } from '../../skill/files/load.js';
 import { ancestorsOf } from '../../skill/tree.js';
 import { foldCase } from './eligibility.js';
 

@@ -3,7 +3,7 @@ import type { Readable } from 'node:stream';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import { CatalogError } from '../../contract/errors.js';
-import { sha256 } from '../../skill/digest.js';
+import { sha256 } from '../../skill/files/digest.js';
 import { KIB, MIB } from '../../skill/limits.js';
 import { bytesOf } from './contents.js';
 import type { GitLimits } from './limits.js';

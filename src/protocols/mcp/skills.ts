@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import { ProtocolError, ProtocolErrorCode, ResourceNotFoundError, type Resource } from '@modelcontextprotocol/server';
 import { DIRECTORY_MIME_TYPE, type Skill, type SkillSource } from '@modelcontextprotocol/server/ext/skills';
-import { pageOf } from '../../catalog/paging.js';
+import { pageOf } from '../../catalog/output/paging.js';
 import { CatalogError } from '../../contract/errors.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import { childrenOf } from '../../tools/folders.js';
 import { quoted } from '../../skill/finding.js';
 import type { SkillHandle } from '../../catalog/handle.js';
-import { isInvocable } from '../../skill/marks.js';
+import { isInvocable } from '../../skill/format/frontmatter-flags.js';
 import { joinPath } from '../../skill/tree.js';
 import { frontmatterForMcp, ineligibleForMcpByMark, type Ineligible } from '../eligibility.js';
 import type { Exchange } from './exchange.js';
@@ -95,7 +95,11 @@ export class McpSkills implements SkillSource {
       const resources = childrenOf(folder, skill.files.values()).map(({ name: child }): Resource => {
         const path = joinPath(folder, child);
         if (path === SKILL_FILE) return skillFileResource(entry);
-        return { uri: uriOf(skill.entry, path), name: child, mimeType: skill.files.get(path)?.mediaType ?? DIRECTORY_MIME_TYPE };
+        return {
+          uri: uriOf(skill.entry, path),
+          name: child,
+          mimeType: skill.files.get(path)?.mediaType ?? DIRECTORY_MIME_TYPE,
+        };
       });
       if (resources.length > 0) return { resources };
       throw new CatalogError('resource_not_found', `The skill "${name}" has no folder ${quoted(folder)}.`);

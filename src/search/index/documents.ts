@@ -1,8 +1,8 @@
 import type { SkillRef } from '../../contract/scope.js';
 import { pace } from '../../runtime/pace.js';
-import type { ServedSkill } from '../../skill/inspect.js';
-import { valueAt } from '../../skill/marks.js';
-import { readForSearch } from '../../skill/partial-reads.js';
+import type { ServedVersion } from '../../skill/skill.js';
+import { valueAt } from '../../skill/format/frontmatter-flags.js';
+import { readForSearch } from '../../skill/files/partial-reads.js';
 import { UnreadableError, type TreeFile } from '../../skill/tree.js';
 import { examplesIn, MAX_QUERIES_FILE_BYTES } from '../examples.js';
 import type { SearchDocument } from './fields.js';
@@ -15,7 +15,7 @@ const BATCH_SKILLS = 256;
 
 /** A skill as the catalog lists it. */
 export interface SearchSkill extends SkillRef {
-  readonly version: ServedSkill;
+  readonly version: ServedVersion;
   /** Set if some who may see the skill may not see this version of it. */
   readonly formerRefs?: unknown;
 }

@@ -1,6 +1,6 @@
 import { forEachPaced, pace } from '../../runtime/pace.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { Selection } from '../selection.js';
+import type { Selection } from './selection.js';
 import { SharedFiles, sharingOf, type Link, type SharedFile, type Sharing } from '../files/shared-files.js';
 import { pathWithin } from '../tree.js';
 

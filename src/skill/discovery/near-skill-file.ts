@@ -1,7 +1,7 @@
 import { toName } from '../../contract/names.js';
 import { quoted, warning, type Finding } from '../finding.js';
 import { LIMITS } from '../limits.js';
-import { holdsFrontmatter, throughFrontmatter } from '../skill-file.js';
+import { holdsFrontmatter, throughFrontmatter } from '../format/skill-file.js';
 import type { TreeFile } from '../tree.js';
 
 const HAS_WORD = /(?<![a-z])skills?(?![a-z])/i;

@@ -1,7 +1,7 @@
-import type { NameRules } from '../fields.js';
+import type { NameRules } from '../format/fields.js';
 import { parseManifest } from '../plugins/manifest.js';
 import { parsePolicy } from '../format/openai-policy.js';
-import { readHeader } from '../skill-file.js';
+import { readHeader } from '../format/skill-file.js';
 
 /** All that discovery parses. Bytes that are sent to a thread arrive as a plain `Uint8Array`. */
 export const PARSERS = {

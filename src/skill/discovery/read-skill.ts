@@ -3,12 +3,12 @@ import { SKILL_FILE } from '../../contract/names.js';
 import { decodeText } from '../../contract/text.js';
 import { ownFile } from '../files/file-within.js';
 import { isRefusal, placed, refusal, unreadable, warning, type Finding } from '../finding.js';
-import { keyOf, openSkillFile, skillFileEntry, type FoundSkill, type SkillPlace } from '../inspect.js';
+import { keyOf, openSkillFile, skillFileEntry, type SkillVersion, type SkillPlace } from '../skill.js';
 import { LIMITS } from '../limits.js';
 import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from '../format/openai-policy.js';
-import type { Parser } from '../parsing.js';
+import type { Parser } from './parser.js';
 import { ObservedStamps } from '../files/observed-stamps.js';
-import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from '../skill-file.js';
+import { holdsFrontmatter, readHeader, throughFrontmatter, type HeaderReading } from '../format/skill-file.js';
 import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } from '../tree.js';
 
 const NONE: readonly never[] = [];
@@ -87,8 +87,8 @@ export async function readSkill(
   entries: readonly TreeEntry[],
   place: SkillPlace,
   parser: Parser,
-  previous?: FoundSkill,
-): Promise<FoundSkill> {
+  previous?: SkillVersion,
+): Promise<SkillVersion> {
   const entry = skillFileEntry(entries)!;
   const file = await unlessUnreadable(openOnceSaved(tree, folder, entry), () => unreadable(entry.name));
   const policyFile = entries.some(({ name }) => name === 'agents')

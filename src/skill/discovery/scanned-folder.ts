@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../contract/api.js';
-import type { FoundSkill } from '../inspect.js';
+import type { SkillVersion } from '../skill.js';
 import type { Plugins } from '../plugins/plugins.js';
 import type { Link, SharedFile } from '../files/shared-files.js';
 
@@ -7,7 +7,7 @@ import type { Link, SharedFile } from '../files/shared-files.js';
 export class ScannedFolder {
   /** Its SKILL.md as spelled, whether or not that is served. */
   skillFileName: string | undefined;
-  skill: FoundSkill | undefined;
+  skill: SkillVersion | undefined;
   /** What the manifests here and above say. */
   plugins: Plugins | undefined;
   children: Map<string, ScannedFolder> | undefined;

@@ -1,6 +1,6 @@
-import type { FoundSkill } from '../inspect.js';
+import type { SkillVersion } from '../skill.js';
 import { SOURCE_LIMITS, SourceLimitError } from '../limits.js';
-import type { Manifest } from '../manifest-files.js';
+import type { Manifest } from '../plugins/manifest-files.js';
 import type { ScannedFolder } from './scanned-folder.js';
 
 type Measure = keyof typeof SOURCE_LIMITS;
@@ -35,7 +35,7 @@ export class SourceUsage {
     );
   }
 
-  addSkill({ header, frontmatterBytes }: FoundSkill): void {
+  addSkill({ header, frontmatterBytes }: SkillVersion): void {
     this.add('frontmatterBytes', frontmatterBytes);
     this.add('values', countValues(header?.frontmatter));
   }

@@ -1,6 +1,6 @@
 import type { Plugins } from '../plugins/plugins.js';
 import type { Finding } from '../finding.js';
-import type { Selection } from '../selection.js';
+import type { Selection } from './selection.js';
 import { ancestorsOf, baseName } from '../tree.js';
 
 const TEST_FOLDER = /^[._]*(tests?|(tests?[-_. ]?)?fixtures?|tests?[-_. ]?data)_*$/i;

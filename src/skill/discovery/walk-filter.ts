@@ -1,6 +1,6 @@
 import { mayBeNearSkillFile } from './near-skill-file.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { Selection } from '../selection.js';
+import type { Selection } from './selection.js';
 import { pathWithin, type TreeEntry } from '../tree.js';
 
 /** What a walk has to look at, so that it costs no more than the source's rules ask for. */

@@ -2,22 +2,22 @@ import { toName } from '../../contract/names.js';
 import { isMountFolder, isSkipped, isUnusable } from '../../contract/withheld.js';
 import { forEachPaced, visitPaced } from '../../runtime/pace.js';
 import { placed, quoted, refusal, unreadable, warning, type Finding } from '../finding.js';
-import { isSkillFileName, skillFileEntry, type FoundSkill } from '../inspect.js';
-import { ignoredByGit, nestedSkill } from '../left-out.js';
-import { mayHoldManifests, readManifests } from '../manifest-files.js';
-import { Parser } from '../parsing.js';
-import { isAsSeen } from '../partial-reads.js';
+import { isSkillFileName, skillFileEntry, type SkillVersion } from '../skill.js';
+import { ignoredByGit, nestedSkill } from '../files/omitted-files.js';
+import { mayHoldManifests, readManifests } from '../plugins/manifest-files.js';
+import { Parser } from './parser.js';
+import { isAsSeen } from '../files/partial-reads.js';
 import { pluginsIn, type Plugins } from '../plugins/plugins.js';
 import { isNearSkillFile, nearSkillFile } from './near-skill-file.js';
 import { SourceUsage } from './source-usage.js';
 import { isTestInput, TEST_SKILL } from './test-folders.js';
 import { WalkFilter } from './walk-filter.js';
 import { readSkill } from './read-skill.js';
-import type { DiscoveryRules } from '../rules.js';
+import type { DiscoveryRules } from './selection.js';
 import { ScannedFolder } from './scanned-folder.js';
-import { selectionOf, type Selection } from '../selection.js';
+import { selectionOf, type Selection } from './selection.js';
 import { baseName, ChangedError, joinPath, pathWithin, UnreadableError, type Tree, type TreeEntry } from '../tree.js';
-import { unmounted } from '../withheld.js';
+import { unmounted } from '../files/link-targets.js';
 
 export interface WalkOptions {
   source: string;
@@ -154,7 +154,7 @@ export class Walk {
   }
 
   /** Whether a link would serve a skill under a name that it does not have, or show why it cannot. */
-  #isRenamedByLink({ isLinked, folderName, name, header }: FoundSkill, real: string): boolean {
+  #isRenamedByLink({ isLinked, folderName, name, header }: SkillVersion, real: string): boolean {
     return isLinked && baseName(real) !== folderName && header?.frontmatter.name !== name;
   }
 
@@ -165,7 +165,7 @@ export class Walk {
     folder.findings = placed([finding], { source: this.options.source, path: folder.shown });
   }
 
-  async #inspect({ folder, before }: Visit, entries: TreeEntry[]): Promise<FoundSkill> {
+  async #inspect({ folder, before }: Visit, entries: TreeEntry[]): Promise<SkillVersion> {
     const place = {
       source: this.options.source,
       selection: this.#selection,

@@ -1,7 +1,7 @@
 import { visitPaced } from '../../runtime/pace.js';
-import type { FileFacts } from '../digest.js';
+import type { FileFacts } from './digest.js';
 import { quoted, unreadable, warning, type Finding } from '../finding.js';
-import { mediaTypeOf } from '../media-type.js';
+import { mediaTypeOf } from './media-type.js';
 import { UnreadableError, type ListedFile, type TreeFile } from '../tree.js';
 
 export interface SkillFile extends ListedFile, FileFacts {

@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { decodeText } from '../../contract/text.js';
 import { pace } from '../../runtime/pace.js';
 import { LIMITS } from '../limits.js';
-import type { LoadedSkill } from '../load.js';
+import type { LoadedSkill } from './load.js';
 import { ancestorsOf, folderOf, pathWithin } from '../tree.js';
 
 /** Where a skill lies in its source. */

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { byteOrder } from '../../contract/names.js';
 import { SHARED_FOLDER } from '../../contract/prompts.js';
-import type { Digests } from '../digest.js';
+import type { Digests } from './digest.js';
 import { LIMITS } from '../limits.js';
 import { ancestorsOf, type ListedFile, type TreeFile } from '../tree.js';
 import { hashFiles, type HashedFiles } from './hash-files.js';

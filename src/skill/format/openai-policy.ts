@@ -1,7 +1,7 @@
 import { decodeText, NOT_UTF8 } from '../../contract/text.js';
 import { warning, type Finding } from '../finding.js';
-import { parseFrontmatter } from '../frontmatter.js';
-import { isNo, valueAt } from '../marks.js';
+import { parseFrontmatter } from './frontmatter.js';
+import { isNo, valueAt } from './frontmatter-flags.js';
 
 export const POLICY_FILE = 'agents/openai.yaml';
 export const POLICY_KEY = 'allow_implicit_invocation';

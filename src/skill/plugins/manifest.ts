@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import stripJsonComments from 'strip-json-comments';
 import { toName } from '../../contract/names.js';
 import { decodeText, NOT_UTF8 } from '../../contract/text.js';
-import { valueAt } from '../marks.js';
+import { valueAt } from '../format/frontmatter-flags.js';
 import { folderOf, joinPath } from '../tree.js';
 
 /** What one manifest, or one entry of a marketplace, says of a plugin. Paths are relative to the source. */

@@ -1,8 +1,8 @@
 import { toName } from '../../contract/names.js';
-import { sha256 } from '../digest.js';
-import type { SkillPlace } from '../inspect.js';
+import { sha256 } from '../files/digest.js';
+import type { SkillPlace } from '../skill.js';
 import type { Declaration } from './manifest.js';
-import type { Manifest } from '../manifest-files.js';
+import type { Manifest } from './manifest-files.js';
 import { ancestorsOf, baseName, joinPath, pathWithin } from '../tree.js';
 
 const nearestFirst = (path: string) => [path, ...ancestorsOf(path).reverse()];

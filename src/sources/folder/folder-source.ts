@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
-import type { FoundSkill } from '../../skill/inspect.js';
-import { scanSource, type Scan } from '../../skill/scan.js';
-import { selectionOf } from '../../skill/selection.js';
+import type { SkillVersion } from '../../skill/skill.js';
+import { scanSource, type Scan } from '../../skill/discovery/scan.js';
+import { selectionOf } from '../../skill/discovery/selection.js';
 import { baseName, folderOf } from '../../skill/tree.js';
 import { Source, type SourceContext } from '../source.js';
 import { Changes } from './changes.js';
@@ -23,7 +23,7 @@ export class FolderSource extends Source {
   readonly #watches: boolean;
   #watcher: FolderWatcher | undefined;
   #changes = new Changes();
-  #outdated = new Set<FoundSkill>();
+  #outdated = new Set<SkillVersion>();
   #last: { root: string; scan: Scan; ignored: IgnoredFiles } | undefined;
 
   constructor(id: string, dir: string, context: SourceContext, watches: boolean) {
@@ -39,7 +39,7 @@ export class FolderSource extends Source {
     if (this.#watches && !this.signal.aborted) this.#watcher ??= this.#watch();
   }
 
-  recheck(skill: FoundSkill): Promise<void> {
+  recheck(skill: SkillVersion): Promise<void> {
     this.#changes.add(folderOf(skill.path));
     // The file that differs may lie anywhere in the source.
     if (skill.sharing) this.#changes.doubtAll();

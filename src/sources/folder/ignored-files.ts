@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { CatalogError, messageOf } from '../../contract/errors.js';
 import { isGitsVerdict } from '../../git/errors.js';
 import { Git } from '../../git/process.js';
-import type { Selection } from '../../skill/selection.js';
+import type { Selection } from '../../skill/discovery/selection.js';
 import { ancestorsOf, baseName, joinPath, SETTLE_MS, UnreadableError } from '../../skill/tree.js';
 import { onDisk } from './disk-errors.js';
 

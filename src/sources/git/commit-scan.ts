@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { scanSource, type Scan, type ScanOptions } from '../../skill/scan.js';
+import { scanSource, type Scan, type ScanOptions } from '../../skill/discovery/scan.js';
 import { ChangedError, UnreadableError } from '../../skill/tree.js';
 import type { Clone } from './clone/clone.js';
 import { GitTree, type ObjectReader } from './git-tree.js';

@@ -5,7 +5,7 @@ import { CatalogError } from '../../contract/errors.js';
 import type { Git } from '../../git/process.js';
 import { URGENT, workInTurn } from '../../git/queues.js';
 import { within } from '../../runtime/deadline.js';
-import type { FoundSkill } from '../../skill/inspect.js';
+import type { SkillVersion } from '../../skill/skill.js';
 import { SourceLimitError } from '../../skill/limits.js';
 import { baseName, ChangedError } from '../../skill/tree.js';
 import { Source, type SourceContext } from '../source.js';
@@ -89,7 +89,7 @@ export class GitSource extends Source {
   }
 
   /** If the history is out of reach the refusal stands, and the next activation tries again. */
-  override replaceRefused(skill: FoundSkill, refusals: readonly Diagnostic[]): Promise<boolean> {
+  override replaceRefused(skill: SkillVersion, refusals: readonly Diagnostic[]): Promise<boolean> {
     return this.#serving
       .add(async () => {
         const last = this.#last;

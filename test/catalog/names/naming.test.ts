@@ -198,6 +198,6 @@ describe('with a history', () => {
     expect((await get(path)).json.instructions).toBe('garden plan');
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 2 * 86_400_000, shouldAdvanceTime: true });
     onTestFinished(() => void vi.useRealTimers());
-    expect((await get(path)).status).toBe(404);
+    await expect.poll(async () => (await get(path)).status).toBe(404);
   });
 });

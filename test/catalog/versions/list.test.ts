@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { audienceOf } from '../../../src/catalog/audience.js';
+import { audienceOf } from '../../../src/catalog/names/audience.js';
 import { skillsNamed, skillText } from '../../support/files.js';
 import { serveTeam } from '../support.js';
 

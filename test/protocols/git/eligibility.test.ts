@@ -115,9 +115,9 @@ test('every path that is let through is one that git takes into an index', async
     .filter((path) => !path.split('/').includes(''));
   const allowed = new Set<string>();
   for (const path of paths) {
-    const found = { name: 'tide', header: { frontmatter: { name: 'tide' } } };
+    const entry = { name: 'tide', version: { header: { frontmatter: { name: 'tide' } } } };
     // Each in a folder of its own, since one path's file may be another's folder.
-    if (!(await ineligibleForGit({ found, files: new Map([[path, { path, size: 0 }]]) })))
+    if (!(await ineligibleForGit({ entry, files: new Map([[path, { path, size: 0 }]]) })))
       allowed.add(`${allowed.size}/${path}`);
   }
   expect(allowed.size).toBeGreaterThan(100);

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Digests } from '../../../src/skill/digest.js';
+import { Digests } from '../../../src/skill/files/digest.js';
 import { outsidePathsIn, outsidePathsOf } from '../../../src/skill/files/outside-paths.js';
-import { loadSkill } from '../../../src/skill/load.js';
+import { loadSkill } from '../../../src/skill/files/load.js';
 import { skillText, tempFolder } from '../../support/files.js';
 import { rulesWith, scanFolder } from '../support.js';
 

@@ -1,9 +1,9 @@
 import { symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Digests } from '../../../src/skill/digest.js';
-import { loadSkill } from '../../../src/skill/load.js';
-import { readForSearch } from '../../../src/skill/partial-reads.js';
+import { Digests } from '../../../src/skill/files/digest.js';
+import { loadSkill } from '../../../src/skill/files/load.js';
+import { readForSearch } from '../../../src/skill/files/partial-reads.js';
 import { DiskFile } from '../../../src/sources/folder/disk-file.js';
 import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
 import { describeScan, manifest, rulesWith, scanFolder } from '../support.js';

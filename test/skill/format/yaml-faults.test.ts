@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { parseFrontmatter } from '../../../src/skill/frontmatter.js';
+import { parseFrontmatter } from '../../../src/skill/format/frontmatter.js';
 import { findFault } from '../../../src/skill/format/yaml-faults.js';
 import { RUNS } from '../../support/properties.js';
 

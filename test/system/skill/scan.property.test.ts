@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { Catalog } from '../../../src/catalog/catalog.js';
 import { configSchema } from '../../../src/config/schema.js';
 import { SILENT } from '../../../src/runtime/log.js';
-import { findSkillAt } from '../../../src/skill/find-at.js';
+import { findSkillAt } from '../../../src/skill/discovery/find-at.js';
 import { Changes } from '../../../src/sources/folder/changes.js';
 import {
   describeScan,

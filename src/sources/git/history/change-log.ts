@@ -1,10 +1,10 @@
 import { toName } from '../../../contract/names.js';
-import { affectsOtherFolders } from '../../../skill/find-at.js';
-import { isSkillFileName } from '../../../skill/inspect.js';
+import { affectsOtherFolders } from '../../../skill/discovery/find-at.js';
+import { isSkillFileName } from '../../../skill/skill.js';
 import { SOURCE_LIMITS } from '../../../skill/limits.js';
-import { isManifestPath } from '../../../skill/manifest-files.js';
-import type { DiscoveryRules } from '../../../skill/rules.js';
-import { selectionOf } from '../../../skill/selection.js';
+import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
+import type { DiscoveryRules } from '../../../skill/discovery/selection.js';
+import { selectionOf } from '../../../skill/discovery/selection.js';
 import { ancestorsOf, baseName, pathWithin } from '../../../skill/tree.js';
 import type { Git } from '../../../git/process.js';
 import { copyOf, readLog, type FileChange, type LoggedCommit } from './log.js';

@@ -24,7 +24,9 @@ export class HistoryReader {
   before(head: string, base: string): GitHistory {
     // It is read only for a request, or for a commit that is half way to being served.
     const turn = { signal: this.clone.git.signal, priority: URGENT };
-    return new GitHistory(this.#versions, () => this.#reading.add(() => workInTurn(turn, () => this.#read(head, base))));
+    return new GitHistory(this.#versions, () =>
+      this.#reading.add(() => workInTurn(turn, () => this.#read(head, base))),
+    );
   }
 
   async #read(head: string, base: string): Promise<{ log: ChangeLog; length: number }> {

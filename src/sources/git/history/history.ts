@@ -1,6 +1,6 @@
 import { toName } from '../../../contract/names.js';
 import { visitPaced } from '../../../runtime/pace.js';
-import { isServed, type FoundSkill } from '../../../skill/inspect.js';
+import { isServed, type SkillVersion } from '../../../skill/skill.js';
 import { ancestorsOf, baseName, folderOf, joinPath } from '../../../skill/tree.js';
 import type { FormerSkill, History, PastVersion } from '../../source.js';
 import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
@@ -31,7 +31,7 @@ export class GitHistory implements History {
   ) {}
 
   /** There are none for a skill that lies behind a link. */
-  async versionsOf({ path }: FoundSkill): Promise<Step[]> {
+  async versionsOf({ path }: SkillVersion): Promise<Step[]> {
     await this.#ready();
     const newest = this.#foldersAt(folderOf(path)).find((folder) => !this.endOf(folder));
     return newest ? this.#stepsOf(newest, true) : [];
@@ -62,7 +62,7 @@ export class GitHistory implements History {
     return endedBy && this.has(endedBy) ? endedBy : undefined;
   }
 
-  skillAt({ path }: SkillFolder, { id }: LoggedCommit): Promise<FoundSkill | undefined> {
+  skillAt({ path }: SkillFolder, { id }: LoggedCommit): Promise<SkillVersion | undefined> {
     return this.versions.skillAt(id, this.log.base, path);
   }
 
@@ -165,7 +165,7 @@ export class GitHistory implements History {
         other !== folder && startOf(other).order <= at.order && at.order < (other.endedBy?.order ?? Infinity);
       const others = (await this.#foldersCalled(name)).filter(isThere);
       const skills = await Promise.all(others.map((other) => this.skillAt(other, at)));
-      return skills.filter((skill): skill is FoundSkill => skill?.name === name);
+      return skills.filter((skill): skill is SkillVersion => skill?.name === name);
     };
     return {
       key: `${this.versions.id} ${commit.id} ${this.log.base} ${folder.path}`,

@@ -1,4 +1,4 @@
-import { isServed, isSkillFileName, type FoundSkill } from '../../../skill/inspect.js';
+import { isServed, isSkillFileName, type SkillVersion } from '../../../skill/skill.js';
 import { baseName, joinPath, pathWithin } from '../../../skill/tree.js';
 import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
 import { renamesBetween, type LoggedCommit } from './log.js';
@@ -14,7 +14,7 @@ interface History {
   readonly log: ChangeLog;
   readonly versions: OldVersions;
   endOf(folder: SkillFolder): LoggedCommit | undefined;
-  skillAt(folder: SkillFolder, commit: LoggedCommit): Promise<FoundSkill | undefined>;
+  skillAt(folder: SkillFolder, commit: LoggedCommit): Promise<SkillVersion | undefined>;
   before(commit: LoggedCommit): LoggedCommit;
 }
 
@@ -36,7 +36,7 @@ async function lastWhole(
   folder: SkillFolder,
   until: LoggedCommit,
   history: History,
-): Promise<FoundSkill | undefined> {
+): Promise<SkillVersion | undefined> {
   const last = await history.skillAt(folder, history.before(until));
   const edits = folder.commits.filter(({ order }) => order < until.order).slice(-MAX_BROKEN_EDITS);
   for (const commit of last && !isServed(last) ? edits.reverse() : []) {
@@ -46,7 +46,7 @@ async function lastWhole(
   return last;
 }
 
-async function isMove(from: SkillFolder, left: FoundSkill, to: SkillFolder, came: FoundSkill, history: History) {
+async function isMove(from: SkillFolder, left: SkillVersion, to: SkillFolder, came: SkillVersion, history: History) {
   if (left.folderName !== came.folderName && left.name !== came.name) return false;
   const start = startOf(to);
   const isLate = from.endedBy !== start;
@@ -103,7 +103,7 @@ export async function renamedTo(
   folder: SkillFolder,
   commit: LoggedCommit,
   history: History,
-): Promise<FoundSkill | undefined> {
+): Promise<SkillVersion | undefined> {
   if (folder.endedBy !== commit) return history.skillAt(folder, commit);
   const { base, folders } = history.log;
   const came = folders.filter((other) => startOf(other) === commit).slice(0, MAX_MOVED_AT_ONCE);

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../skill/limits.js';
-import { parseInTurn } from '../../../skill/parsing.js';
-import { throughFrontmatter } from '../../../skill/skill-file.js';
+import { Parser } from '../../../skill/discovery/parser.js';
+import { throughFrontmatter } from '../../../skill/format/skill-file.js';
 import { baseName } from '../../../skill/tree.js';
 import type { Objects } from '../objects.js';
 import type { SkillFolder } from './change-log.js';
@@ -13,7 +13,7 @@ export async function namesIn(folder: SkillFolder, finder: Finder, objects: Obje
     // A submodule of this name has no object here.
     const size = (await objects.find(blob))?.size ?? Infinity;
     const frontmatter = size <= LIMITS.skillFileBytes && throughFrontmatter(await objects.read(blob));
-    const name = frontmatter && (await parseInTurn(finder.source, 'header', frontmatter, rules)).header?.name;
+    const name = frontmatter && (await new Parser().parse('header', frontmatter, rules)).header?.name;
     if (name && !folder.names.includes(name)) folder.names.push(name);
     folder.unreadSkillFiles = folder.unreadSkillFiles.filter((each) => each !== blob);
   }

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { findSkillAt } from '../../../skill/find-at.js';
-import type { FoundSkill } from '../../../skill/inspect.js';
-import type { ScanOptions } from '../../../skill/scan.js';
+import { findSkillAt } from '../../../skill/discovery/find-at.js';
+import type { SkillVersion } from '../../../skill/skill.js';
+import type { ScanOptions } from '../../../skill/discovery/scan.js';
 import type { Clone } from '../clone/clone.js';
 
 const MAX_KEPT_VERSIONS = 5000;
@@ -12,7 +12,7 @@ const SHARED_FILES_PER_VERSION = 10;
 export type Finder = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
 
 /** A version keeps its shared files in memory, which count as further versions. */
-function weightOf([skill]: [FoundSkill?]): number {
+function weightOf([skill]: [SkillVersion?]): number {
   const shared = skill?.sharing?.sets.reduce((sum, { files }) => sum + files.length, 0) ?? 0;
   return 1 + Math.floor(shared / SHARED_FILES_PER_VERSION);
 }
@@ -21,7 +21,7 @@ function weightOf([skill]: [FoundSkill?]): number {
 export class OldVersions {
   readonly id = randomUUID();
   // Bounded by size and not by count, since a count is allocated at once, and there may be hundreds of sources.
-  readonly #known = new LRUCache<string, [FoundSkill?]>({ maxSize: MAX_KEPT_VERSIONS, sizeCalculation: weightOf });
+  readonly #known = new LRUCache<string, [SkillVersion?]>({ maxSize: MAX_KEPT_VERSIONS, sizeCalculation: weightOf });
 
   constructor(
     readonly clone: Clone,
@@ -29,7 +29,7 @@ export class OldVersions {
   ) {}
 
   /** What a scan of that commit would have found in a folder. Commits that agree on it give the same object. */
-  async skillAt(commit: string, base: string, path: string): Promise<FoundSkill | undefined> {
+  async skillAt(commit: string, base: string, path: string): Promise<SkillVersion | undefined> {
     const place = `${commit} ${base}\0${path}`;
     let known = this.#known.get(place);
     if (!known) {

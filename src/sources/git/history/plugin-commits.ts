@@ -1,4 +1,4 @@
-import { isManifestPath } from '../../../skill/manifest-files.js';
+import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
 import { ancestorsOf } from '../../../skill/tree.js';
 import { copyOf, type FileChange, type LoggedCommit } from './log.js';
 

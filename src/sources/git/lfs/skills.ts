@@ -5,9 +5,9 @@ import { visitPaced } from '../../../runtime/pace.js';
 import { ObservedStamps } from '../../../skill/files/observed-stamps.js';
 import { SharedFiles } from '../../../skill/files/shared-files.js';
 import { isRefusal } from '../../../skill/finding.js';
-import { isServed, type FoundSkill } from '../../../skill/inspect.js';
+import { isServed, type SkillVersion } from '../../../skill/skill.js';
 import { LIMITS } from '../../../skill/limits.js';
-import { listFiles } from '../../../skill/list-files.js';
+import { listFiles } from '../../../skill/files/list-files.js';
 import { ChangedError, type ListedFile, type Tree, type TreeFile } from '../../../skill/tree.js';
 import type { Objects } from '../objects.js';
 import { LfsFile } from './lfs-file.js';
@@ -40,7 +40,7 @@ async function holdsPointer({ git, objects }: Repository, tree: string): Promise
  * The pointers among these skills' own files, which all lie in `tree`. What no skill serves is never downloaded.
  * What the clone has lost is passed over, and noted as a loss.
  */
-export async function pointersIn(skills: readonly FoundSkill[], clone: Repository, tree: string): Promise<Pointer[]> {
+export async function pointersIn(skills: readonly SkillVersion[], clone: Repository, tree: string): Promise<Pointer[]> {
   const pointers = new Map<string, Pointer>();
   const unlessLost = (error: unknown) => {
     if (!(error instanceof ChangedError) && !isGitsVerdict(error)) throw error;
@@ -56,7 +56,7 @@ export async function pointersIn(skills: readonly FoundSkill[], clone: Repositor
 }
 
 /** The same version, with each LFS file replaced. */
-function variantOf(skill: FoundSkill, name: string, replace: (file: LfsFile) => TreeFile): FoundSkill {
+function variantOf(skill: SkillVersion, name: string, replace: (file: LfsFile) => TreeFile): SkillVersion {
   // Without its SKILL.md it would be no skill.
   const swap = (file: TreeFile) => (file instanceof LfsFile && file.stamp !== skill.stamp ? replace(file) : file);
   const swapIn = ({ found, links, common }: SharedFiles): SharedFiles =>
@@ -90,7 +90,7 @@ function variantOf(skill: FoundSkill, name: string, replace: (file: LfsFile) => 
  * A version as other servers may have given it, each with a revision of its own: with its pointers, and with all,
  * some or none of its LFS files. Pins and denials may name any of them. Empty if it has no LFS file.
  */
-export async function lfsVariants(skill: FoundSkill): Promise<FoundSkill[]> {
+export async function lfsVariants(skill: SkillVersion): Promise<SkillVersion[]> {
   if (!isServed(skill)) return [];
   const shared = skill.sharing?.sets.flatMap(({ files }) => files) ?? [];
   const files = lfsFilesOf([...(await listFiles(skill)).files, ...shared]);

@@ -89,5 +89,7 @@ test('deny applies to a deleted skill by its last plugin, and access by where ea
   const { get } = await serveGit(repository.url, KEEP, { access });
   const statusFor = async (id, revision) =>
     (await get(`/skills/a?revision=${revision}`, { authorization: `Bearer key-${id}` })).status;
-  expect([await statusFor('in', two), await statusFor('in', one), await statusFor('out', two)]).toEqual([200, 404, 404]);
+  expect([await statusFor('in', two), await statusFor('in', one), await statusFor('out', two)]).toEqual([
+    200, 404, 404,
+  ]);
 });

@@ -26,7 +26,10 @@ function serveCommits([first, ...rest], source = {}) {
 describe('another folder of the same name', () => {
   test.each([
     ['has no frontmatter', 'Not a skill'],
-    ['differs only in its fault and its instructions', skillText('review', { body: 'Of A.\n'.repeat(20), extra: 'name: twice' })],
+    [
+      'differs only in its fault and its instructions',
+      skillText('review', { body: 'Of A.\n'.repeat(20), extra: 'name: twice' }),
+    ],
   ])('is no stand-in for one that %s', async (_how, broken) => {
     const repository = makeRepository(review('b/skills', STEPS, 'Does the work of review.'));
     const running = await serveGit(repository.url);
