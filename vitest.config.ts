@@ -18,7 +18,15 @@ export default defineConfig({
           ...limits,
         },
       },
-      { test: { name: 'system', include: ['test/system/**/*.test.ts'], ...limits, testTimeout: 360_000 } },
+      {
+        test: {
+          name: 'system',
+          include: ['test/system/**/*.test.ts'],
+          isolate: false,
+          ...limits,
+          testTimeout: 360_000,
+        },
+      },
       {
         test: {
           name: 'editors',

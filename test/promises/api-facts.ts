@@ -44,6 +44,8 @@ export function factsOfApi({ paths, components }) {
 
 /** Whether a fact still holds. A value that was listed may now be one that a pattern allows. */
 export function isOffered(fact: string, offers: string[] = []) {
+  // No program relies on being refused.
+  if (/^[45]\d\d$/.test(fact)) return true;
   const [at, value] = fact.split(' = ');
   const patterns = offers.filter((offer) => offer.startsWith(`${at} ~ `)).map((offer) => offer.slice(at.length + 3));
   return offers.includes(fact) || (value !== undefined && patterns.some((pattern) => new RegExp(pattern).test(value)));

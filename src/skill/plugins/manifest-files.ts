@@ -1,5 +1,4 @@
 import type { Diagnostic } from '../../contract/api.js';
-import type { SourceUsage } from '../discovery/source-usage.js';
 import { fileWithin } from '../files/file-within.js';
 import { placed, warning } from '../finding.js';
 import { LIMITS } from '../limits.js';
@@ -34,7 +33,8 @@ export interface Manifest extends ManifestReading {
 interface Reading {
   tree: Tree;
   parser: Parser;
-  usage: SourceUsage;
+  /** Counts towards the source's limits, and throws past them. */
+  usage: { add(what: 'manifestBytes', bytes: number): void; addDeclarations(manifest: Manifest): void };
   /** The folder, by its paths in the source and in the tree. */
   shown: string;
   real: string;

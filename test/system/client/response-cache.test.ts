@@ -1,10 +1,10 @@
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { createClient } from '../../src/client/index.js';
-import { serveCompany } from '../access/company.js';
-import { skillsNamed } from '../support/files.js';
-import { serveFiles } from '../support/service.js';
-import { answering, hanging, proxyTo } from './proxy.js';
+import { createClient } from '../../../src/client/index.js';
+import { serveCompany } from '../../access/company.js';
+import { skillsNamed } from '../../support/files.js';
+import { serveFiles } from '../../support/service.js';
+import { answering, hanging, proxyTo } from '../../client/proxy.js';
 
 const HOUR = 3_600_000;
 const UNAVAILABLE = { name: 'CatalogError', code: 'unavailable' };

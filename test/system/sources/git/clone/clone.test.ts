@@ -3,9 +3,9 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, tempFolder } from '../../../support/files.js';
-import { makeRepository, serveRepository } from '../../../support/git.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillsNamed, tempFolder } from '../../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../../support/git.js';
+import { serveGit } from '../../../../support/sources.js';
 
 // Noise does not compress, so it fills the middle of the pack.
 const NOISE = randomBytes(200_000);

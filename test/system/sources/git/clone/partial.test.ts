@@ -2,9 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillText, tempFolder } from '../../../support/files.js';
-import { makeRepository, serveRepository } from '../../../support/git.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillText, tempFolder } from '../../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../../support/git.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const version = (body) => ({ 'skills/a/SKILL.md': skillText('a', { body }), 'skills/a/notes.md': `notes ${body}` });
 const BULK_BYTES = 300_000;

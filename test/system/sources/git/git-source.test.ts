@@ -1,10 +1,10 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
-import { configSchema } from '../../../src/config/schema.js';
-import { makeSource } from '../../../src/sources/make-source.js';
-import { skillText, tempFolder } from '../../support/files.js';
-import { makeRepository, serveRepository } from '../../support/git.js';
-import { serveGit } from '../../support/sources.js';
+import { configSchema } from '../../../../src/config/schema.js';
+import { makeSource } from '../../../../src/sources/make-source.js';
+import { skillText, tempFolder } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { serveGit } from '../../../support/sources.js';
 
 const version = (body) => ({ 'a/SKILL.md': skillText('a', { body }), 'a/notes.md': `notes ${body}` });
 const UNKNOWN = 'f'.repeat(64);

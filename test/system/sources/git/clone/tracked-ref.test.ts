@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { skillText } from '../../../support/files.js';
-import { makeRepository } from '../../../support/git.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillText } from '../../../../support/files.js';
+import { makeRepository } from '../../../../support/git.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const version = (body) => ({ 'a/SKILL.md': skillText('a', { body }) });
 const failing = (url, source, environment) => serveGit(url, { ...source, optional: true }, {}, { environment });

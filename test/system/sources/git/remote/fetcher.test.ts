@@ -3,10 +3,10 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { skillText, tempFolder } from '../../../support/files.js';
-import { makeRepository, serveRepository } from '../../../support/git.js';
-import { startService } from '../../../support/service.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillText, tempFolder } from '../../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../../support/git.js';
+import { startService } from '../../../../support/service.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const version = (body) => ({ 'a/SKILL.md': skillText('a', { body }) });
 const failing = (url, source, environment) => serveGit(url, { ...source, optional: true }, {}, { environment });

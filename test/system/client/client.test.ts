@@ -1,12 +1,12 @@
 import { once } from 'node:events';
 import { buffer, text } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { CatalogError, createClient } from '../../src/client/index.js';
-import { serveCompany } from '../access/company.js';
-import { sha256, skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { serveFiles, startService } from '../support/service.js';
-import { serveKind } from '../support/sources.js';
-import { proxyTo } from './proxy.js';
+import { CatalogError, createClient } from '../../../src/client/index.js';
+import { serveCompany } from '../../access/company.js';
+import { sha256, skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { serveFiles, startService } from '../../support/service.js';
+import { serveKind } from '../../support/sources.js';
+import { proxyTo } from '../../client/proxy.js';
 
 const LARGE = Buffer.alloc(5 * 2 ** 20, 'large');
 const FILES = { ...skillsNamed('one', 'two'), 'one/C# 100%.md': 'Small', 'one/large.txt': LARGE };

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { PROJECT } from '../../support/program.js';
-import { send, startService } from '../../support/service.js';
+import { PROJECT } from '../../../support/program.js';
+import { send, startService } from '../../../support/service.js';
 
 // With no config there is no collection, identity provider or webhook secret.
 const NEEDS_A_CONFIG = /\/collections\/\{id|oauth-protected-resource|webhook/;

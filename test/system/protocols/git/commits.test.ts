@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { bearer, keyFor } from '../../access/company.js';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
-import { startService } from '../../support/service.js';
-import { CATALOG, clone, fetchBody, gitClient, postToGit } from '../git-client.js';
+import { bearer, keyFor } from '../../../access/company.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../../support/files.js';
+import { startService } from '../../../support/service.js';
+import { CATALOG, clone, fetchBody, gitClient, postToGit } from '../../../protocols/git-client.js';
 
 const AGENT_RULE = { groups: ['support'], allow: ['team/re*'] };
 const BOSS_RULE = { groups: ['board'], allow: ['*/*'] };

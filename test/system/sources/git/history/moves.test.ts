@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { skillsNamed, skillText } from '../../../support/files.js';
-import { makeRepository } from '../../../support/git.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillsNamed, skillText } from '../../../../support/files.js';
+import { makeRepository } from '../../../../support/git.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const STEPS = 'Read the change.\nRun the tests.\nLook for missing cases.\nWrite down what you found.';
 const review = (folder, body, description = 'Reviews a change.') => ({

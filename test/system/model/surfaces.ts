@@ -4,7 +4,7 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { unzipSync } from 'fflate';
-import { tempFolder } from '../support/files.js';
+import { tempFolder } from '../../support/files.js';
 import type { Random } from './random.js';
 import { INNER_NAME, NAMES, PLUGINS } from './repository.js';
 

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../support/files.js';
-import { runProgram, startProgram } from '../support/program.js';
-import { send } from '../support/service.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
+import { runProgram, startProgram } from '../../support/program.js';
+import { send } from '../../support/service.js';
 
 const [KIB, MIB] = [2 ** 10, 2 ** 20];
 const heapOf = (megabytes) => ({ NODE_OPTIONS: `--max-old-space-size=${megabytes}` });

@@ -1,4 +1,4 @@
-import { sha256 } from '../support/files.js';
+import { sha256 } from '../../support/files.js';
 import { markersIn } from './random.js';
 import { INNER_NAME, type Placement } from './repository.js';
 

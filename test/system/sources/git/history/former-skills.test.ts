@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { sha256, skillsNamed, skillText } from '../../../support/files.js';
-import { makeRepository } from '../../../support/git.js';
-import { serveGit } from '../../../support/sources.js';
+import { sha256, skillsNamed, skillText } from '../../../../support/files.js';
+import { makeRepository } from '../../../../support/git.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const KEEP = { keepDeletedDays: 7 };
 const version = (body, folder = 'a') => ({

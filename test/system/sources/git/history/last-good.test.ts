@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { skillText } from '../../../support/files.js';
-import { makeRepository } from '../../../support/git.js';
-import { RUNS } from '../../../support/properties.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillText } from '../../../../support/files.js';
+import { makeRepository } from '../../../../support/git.js';
+import { RUNS } from '../../../../support/properties.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const good = (name, body) => skillText(name, { body });
 const notUtf8 = (name) => Buffer.concat([Buffer.from(good(name, 'x'.repeat(70_000))), Buffer.from([0xff])]);

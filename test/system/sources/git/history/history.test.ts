@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../../../support/files.js';
-import { makeRepository, serveRepository } from '../../../support/git.js';
-import { serveFiles } from '../../../support/service.js';
-import { serveGit } from '../../../support/sources.js';
+import { skillsNamed, skillText, tempFolder } from '../../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../../support/git.js';
+import { serveFiles } from '../../../../support/service.js';
+import { serveGit } from '../../../../support/sources.js';
 
 const version = (body, folder = 'a') => ({
   [`${folder}/SKILL.md`]: skillText('a', { body }),

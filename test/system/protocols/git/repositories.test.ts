@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
-import { makeRepository, serveRepository } from '../../support/git.js';
-import { send, serveFiles, startService } from '../../support/service.js';
-import { CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from '../git-client.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { send, serveFiles, startService } from '../../../support/service.js';
+import { CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from '../../../protocols/git-client.js';
 
 const FILES = {
   'tide/SKILL.md': skillText('tide'),

@@ -1,9 +1,9 @@
 import { renameSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { proxyTo } from '../client/proxy.js';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../support/files.js';
-import { startService } from '../support/service.js';
-import { failure, FILES, LOCK, makeSource, pulled, setUp } from './project.js';
+import { proxyTo } from '../../client/proxy.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
+import { startService } from '../../support/service.js';
+import { failure, FILES, LOCK, makeSource, pulled, setUp } from '../../pull/project.js';
 
 const linking = (name: string, ...others: string[]) => ({
   [`${name}/SKILL.md`]: skillText(name, { body: others.map((other) => `Read [it](../${other}/SKILL.md).`).join('\n') }),

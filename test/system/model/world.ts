@@ -1,9 +1,9 @@
 import { readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { sha256, tempFolder } from '../support/files.js';
-import { makeRepository } from '../support/git.js';
-import { startProgram } from '../support/program.js';
+import { sha256, tempFolder } from '../../support/files.js';
+import { makeRepository } from '../../support/git.js';
+import { startProgram } from '../../support/program.js';
 import { addressOf, revisionOf, type History, type Policy } from './oracle.js';
 import type { Random } from './random.js';
 import { NAMES, PLUGINS, Repository } from './repository.js';

@@ -2,10 +2,10 @@ import { createHmac } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, tempFolder } from '../support/files.js';
-import { makeRepository, serveRepository } from '../support/git.js';
-import { send, startService } from '../support/service.js';
-import { keyFor, lineOf, OPERATOR, TEAM_RULES } from './company.js';
+import { skillsNamed, tempFolder } from '../../support/files.js';
+import { makeRepository, serveRepository } from '../../support/git.js';
+import { send, startService } from '../../support/service.js';
+import { keyFor, lineOf, OPERATOR, TEAM_RULES } from '../../access/company.js';
 
 const SECRET = 'hook-sécret';
 const PUSH = '{"ref":"refs/heads/main"}';

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { bearer, keyFor, SUPPORT } from '../access/company.js';
-import { callMcp } from '../access/mcp.js';
-import { skillsNamed, tempFolder } from '../support/files.js';
-import { makeRepository, serveRepository } from '../support/git.js';
-import { beginDownload, startService } from '../support/service.js';
+import { bearer, keyFor, SUPPORT } from '../../access/company.js';
+import { callMcp } from '../../access/mcp.js';
+import { skillsNamed, tempFolder } from '../../support/files.js';
+import { makeRepository, serveRepository } from '../../support/git.js';
+import { beginDownload, startService } from '../../support/service.js';
 
 const sourcesOf = ({ catalog }) => catalog.snapshot.sources.map(({ source }) => source);
 

@@ -1,4 +1,4 @@
-import { sha256 } from '../support/files.js';
+import { sha256 } from '../../support/files.js';
 
 /** The same seed gives the same choices. */
 export function randomOf(seed: number | string) {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { isLoopback } from '../../src/access/loopback.js';
-import { skillsNamed, tempFolder } from '../support/files.js';
-import { runProgram, startProgram } from '../support/program.js';
-import { send, serveFiles } from '../support/service.js';
-import { serveCompany, SUPPORT } from './company.js';
+import { isLoopback } from '../../../src/access/loopback.js';
+import { skillsNamed, tempFolder } from '../../support/files.js';
+import { runProgram, startProgram } from '../../support/program.js';
+import { send, serveFiles } from '../../support/service.js';
+import { serveCompany, SUPPORT } from '../../access/company.js';
 
 const FOREIGN = { host: 'skills.example.com' };
 

@@ -1,4 +1,4 @@
-import type { Files } from '../support/files.js';
+import type { Files } from '../../support/files.js';
 import type { Random } from './random.js';
 
 export const NAMES = ['plan', 'pay', 'memo'];
