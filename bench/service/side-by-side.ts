@@ -40,11 +40,10 @@ export async function costsBeside(build: string): Promise<string> {
   const [folder, repository] = [makeCatalog(20_000), makeCatalog(5000)];
   commitAll(repository);
   const times = new Map<string, [number[], number[]]>();
-  const note = (name: string, side: number, ms: number) =>
-    times
-      .set(name, times.get(name) ?? [[], []])
-      .get(name)!
-      [side]!.push(ms);
+  const note = (name: string, side: number, ms: number) => {
+    if (!times.has(name)) times.set(name, [[], []]);
+    times.get(name)![side]!.push(ms);
+  };
 
   for (let turn = 0; turn < 2 * TURNS; turn++) {
     const [side, project] = [turn % 2, turn % 2 === 0 ? PROJECT : build];

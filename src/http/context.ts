@@ -51,7 +51,7 @@ export interface Surroundings {
   log: Logger;
   environment: NodeJS.ProcessEnv;
   configStatus(): ConfigStatus;
-  newestAccess(): NewestAccess;
+  newestAccess: () => NewestAccess;
 }
 
 /** What each surface is given to work with. The settings are the request's: `request.snapshot.settings`. */

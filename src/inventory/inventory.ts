@@ -145,7 +145,7 @@ export function scanFrontmatter(frontmatter: Record<string, unknown>, written: T
 function hooksIn(value: unknown, trigger = ''): string[] {
   if (value === undefined || value === null) return [];
   if (Array.isArray(value)) return value.flatMap((each) => hooksIn(each, trigger));
-  if (typeof value !== 'object') return [`${trigger}${String(value)}`];
+  if (typeof value !== 'object') return [`${trigger}${typeof value === 'string' ? value : JSON.stringify(value)}`];
   if (trigger === '') return Object.entries(value).flatMap(([event, each]) => hooksIn(each, `${event} `));
   const { hooks, ...rest } = value as Record<string, unknown>;
   const settings = Object.keys(rest).length > 0 ? JSON.stringify(Object.fromEntries(Object.entries(rest).sort())) : '';

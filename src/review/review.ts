@@ -104,7 +104,7 @@ class Comparison {
       const from = same ? this.sides.after.reader : ours.has(skill) ? reader : this.catalog!;
       return filesOf(from, same ?? skill).then(
         (files) => new SkillPaths(files),
-        (error: unknown) => (hasCode(error, 'skill_invalid') ? 'unknown' : Promise.reject(error)),
+        (error: unknown) => (hasCode(error, 'skill_invalid') ? 'unknown' : Promise.reject(error as Error)),
       );
     };
     return new Neighbours(skills, this.others, async (skill) => {

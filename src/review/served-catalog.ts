@@ -42,13 +42,14 @@ export class ServedCatalog {
       entry.revision = versions[0]?.revision;
     }
     const pages = await this.#pages(diagnosticListSchema, '/diagnostics', { source });
+    const client = createClient(this.options);
     return {
       skills: listed.filter(({ revision }) => revision !== undefined),
       diagnostics: pages.flatMap((page) => page.diagnostics),
       denies: (skill) => this.#denies(skill),
       reader: {
         activate: (name, pin) => this.activate(name, pin),
-        readResource: createClient(this.options).readResource,
+        readResource: (...args) => client.readResource(...args),
       },
     };
   }

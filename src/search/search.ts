@@ -60,7 +60,7 @@ interface Selection<Skill> {
 }
 
 function select<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Skill[]): Selection<Skill> {
-  const [places, skills, notIndexed]: [Place[], Skill[], Map<string, Skill>] = [[], [], new Map()];
+  const [places, skills, notIndexed]: [Place[], Skill[], Map<string, Skill>] = [[], [], new Map<string, Skill>()];
   for (const skill of listed) {
     const place = index.placeOf(skill);
     if (place) places[skills.push(skill) - 1] = place;

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { isName } from '../../../src/contract/names.js';
 import { bearer, keyFor } from '../../access/company.js';
-import { skillsNamed, skillText, tempFolder, writeFiles, type Files } from '../../support/files.js';
+import { skillsNamed, skillText, writeFiles, type Files } from '../../support/files.js';
 import { makeRepository } from '../../support/git.js';
 import { RUNS } from '../../support/properties.js';
 import { serveFiles, startService } from '../../support/service.js';

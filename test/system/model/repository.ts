@@ -116,10 +116,14 @@ export class Repository {
       this.skills = this.skills.filter((each) => (withNamesakes ? each.name !== skill.name : each !== skill));
       return withNamesakes ? 'delete, with its namesakes' : 'delete';
     }),
-    break: this.#withSkill((skill) => ((skill.isBroken = !skill.isBroken) ? 'break' : 'mend')),
+    break: this.#withSkill((skill) => {
+      skill.isBroken = !skill.isBroken;
+      return skill.isBroken ? 'break' : 'mend';
+    }),
     disable: this.#withSkill((skill) => {
       if (skill.inner) return undefined;
-      return (skill.isDisabled = !skill.isDisabled) ? 'rename SKILL.md to SKILL.disabled.md' : 'enable';
+      skill.isDisabled = !skill.isDisabled;
+      return skill.isDisabled ? 'rename SKILL.md to SKILL.disabled.md' : 'enable';
     }),
     nest: this.#withSkill((skill) => {
       if (skill.isDisabled) return undefined;
