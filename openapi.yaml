@@ -362,7 +362,7 @@ components:
           type: array
           items:
             type: string
-          description: The skills of the same source that its Markdown points into, and that the caller may see.
+          description: The skills that its Markdown points into, and that the caller may see.
           examples:
             - []
         sameName:

@@ -1,6 +1,7 @@
 import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
 import { isServed, type SkillVersion, type ServedVersion } from '../skill/skill.js';
+import type { PastVersion } from '../sources/source.js';
 
 /** How a skill is listed, and which of its versions is served there. */
 export interface Entry extends SkillRef {
@@ -9,6 +10,8 @@ export interface Entry extends SkillRef {
   readonly path: string;
   /** What is served. Unset for a skill that is refused. */
   readonly version?: ServedVersion;
+  /** Where in its history a held or last good version is from. */
+  readonly past?: PastVersion;
   /** What the source has in this place now. Unset for a skill that is gone. */
   readonly current?: SkillVersion;
   /** The plugin that a skill which is gone was last in. */

@@ -95,8 +95,9 @@ export class Reader implements SkillReader {
   find(name: string, scope?: Scope): Owner | undefined {
     const view = this.view(scope);
     const owner = view.find(name);
-    if (!owner || owner.skill.name === name || view.scope.source === this.scope.source) return owner;
-    const listed = this.snapshot.view(this.audience, { ...view.scope, source: this.scope.source }).owner(name);
+    const bare = name.slice(name.indexOf(':') + 1);
+    if (!owner || owner.skill.name === bare || view.scope.source === this.scope.source) return owner;
+    const listed = this.snapshot.view(this.audience, { ...view.scope, source: this.scope.source }).owner(bare);
     return listed?.index === owner.index && listed.skill.current === owner.skill.current ? listed : owner;
   }
 
@@ -142,7 +143,7 @@ export class Reader implements SkillReader {
     const fields = include.split(',');
     if (fields.every((field) => field === '' || field === 'frontmatter')) return entries;
     await visitPaced(entries, SKILLS_AT_ONCE, async (entry) => {
-      const skill = this.view({ source: entry.source }).find(entry.name)?.skill;
+      const skill = this.view({ source: entry.source }).find(addressOf(entry))?.skill;
       if (!skill || !isServedEntry(skill)) return;
       if (fields.includes('revision')) {
         const known = skill.without ? undefined : this.catalog.cache.factsOf(skill.version).revision;
@@ -217,7 +218,9 @@ export class Reader implements SkillReader {
 
   /** The part of an activation that depends on the caller. With `skill.entry.key` it settles the whole. */
   async relatedTo(skill: SkillHandle, scope?: Scope): Promise<Related> {
-    return relatedTo(skill.entry, await this.outsidePathsOf(skill), this.view(scope));
+    const view = this.view(scope);
+    const anySource = () => this.snapshot.view(this.audience, { ...view.scope, source: this.scope.source });
+    return relatedTo(skill.entry, await this.outsidePathsOf(skill), view, anySource);
   }
 
   /** The paths outside its folder, from its source's root, that a skill's Markdown writes. */
@@ -363,8 +366,7 @@ export class Reader implements SkillReader {
 
   /** Undefined for a listed skill that no route serves, so that a listing without it is still complete. */
   #ifServed<Value>(skill: ServedEntry, work: (skill: SkillHandle) => Promise<Value>): Promise<Value | undefined> {
-    const address = skill.plugin === undefined || skill.nameInSource ? skill.name : `${skill.plugin}:${skill.name}`;
-    return this.withSkill(address, { source: skill.source }, work).catch((error: unknown) => {
+    return this.withSkill(addressOf(skill), { source: skill.source }, work).catch((error: unknown) => {
       if (NOT_SERVED.some((code) => hasCode(error, code))) return undefined;
       const cause = error instanceof CatalogError ? (error.cause ?? error) : error;
       const message = `The listing needs "${skill.name}", which cannot be read now. Try again.`;
@@ -372,6 +374,9 @@ export class Reader implements SkillReader {
     });
   }
 }
+
+/** Within its source this leads to the very skill, and not to another plugin's copy. */
+const addressOf = ({ plugin, name }: SkillRef) => (plugin === undefined ? name : `${plugin}:${name}`);
 
 /** The same version may be listed under several names, and with fewer files for some callers. */
 const kindFor = ({ name, plugin, without = [] }: ServedEntry, kind: string) =>

@@ -21,12 +21,13 @@ export interface SearchResult {
 }
 
 function sourcesOf({ sources }: Snapshot): SearchSource[] {
-  return sources.map(({ id, settings, content, owners, copies, denied }) => {
+  return sources.map((index) => {
+    const { id, settings, content, owners, copies } = index;
     const named = () => content && [...owners.values(), ...[...copies.values()].flat()];
     const skills = () =>
       named()
         ?.filter(isServedEntry)
-        .filter(({ name }) => !denied.has(name));
+        .filter((entry) => !index.isDenied(entry));
     return { id, hintsFile: settings.hints, skills, named };
   });
 }

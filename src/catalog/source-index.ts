@@ -8,7 +8,15 @@ import type { LastGood, Source, SourceContent } from '../sources/source.js';
 import type { VersionCache } from './cache.js';
 import { entryOf, isServedEntry, plainEntryOf, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
 import { DenyList } from './names/deny-list.js';
-import { areIdentical, holdersOf, nameSkills, skillsCalled, type Names } from './names/naming.js';
+import {
+  areIdentical,
+  hasSuffix,
+  holdersOf,
+  nameSkills,
+  skillsCalled,
+  suffixedNameOf,
+  type Names,
+} from './names/naming.js';
 import { innerSkillsOf, type InnerSkill } from './versions/nested.js';
 import { applyHolds } from './versions/holds.js';
 import { firstOf, formerRefsOf, formsOf, isInSamePlugin, RevisionSearch } from './versions/past.js';
@@ -29,6 +37,8 @@ export const byName = (a: { name: string }, b: { name: string }): number => (a.n
 export const contentOf = ({ source, previous }: ConfiguredSource): SourceContent | undefined =>
   source.content ?? previous?.source.content;
 
+const addressOf = (skill: Entry) => `${skill.plugin}:${refOf(skill).name}`;
+
 async function lastGoodEntry(current: SkillVersion, good: LastGood, cache: VersionCache): Promise<Entry> {
   const { source, plugin, isPluginUnknown, path } = current;
   const { version, past, faults } = good;
@@ -43,6 +53,7 @@ async function lastGoodEntry(current: SkillVersion, good: LastGood, cache: Versi
     isPluginUnknown,
     path,
     version,
+    past,
     current,
     faults,
     stale,
@@ -59,8 +70,8 @@ export class SourceIndex implements Names {
   aliases!: Names['aliases'];
   clashes!: Names['clashes'];
   unnamed!: Names['unnamed'];
-  /** The listed names that are denied, as a whole or by their current revision. */
-  readonly denied = new Set<string>();
+  /** The skills that are denied, as a whole or by the revision that they would be served at. */
+  readonly denied = new Map<string, Entry>();
   /** The owners that are neither refused nor denied, sorted by name. */
   listed: readonly ServedEntry[] = [];
   /** Of each hold whose revision was not found. */
@@ -69,6 +80,7 @@ export class SourceIndex implements Names {
   isComplete = true;
   readonly #innerSkills = new Map<SkillVersion, InnerSkill[]>();
   #byPath: Map<string, Entry> | undefined;
+  #bySuffixedName: Map<string, Entry> | undefined;
 
   private constructor(
     readonly configured: ConfiguredSource,
@@ -133,6 +145,19 @@ export class SourceIndex implements Names {
     return this.#byPath.get(path);
   }
 
+  isDenied(entry: Entry): boolean {
+    return this.denied.size > 0 && this.denied.has(addressOf(entry));
+  }
+
+  /** The plugin's skill that a spelling leads to. A clash with another source may have listed it under a suffix. */
+  aliasOf(written: string): Entry | undefined {
+    const aliased = this.aliases.get(written);
+    if (aliased || this.aliases.size === 0 || !hasSuffix(written) || this.owners.has(written)) return aliased;
+    const plainlyNamed = () => [...new Set(this.aliases.values())].filter(({ ownName }) => ownName === undefined);
+    this.#bySuffixedName ??= new Map(plainlyNamed().map((entry) => [suffixedNameOf(entry, this), entry]));
+    return this.#bySuffixedName.get(written);
+  }
+
   /** Whether some name leads to it. */
   isNamed(entry: Entry): boolean {
     return holdersOf(this, entry.name).includes(entry);
@@ -152,8 +177,9 @@ export class SourceIndex implements Names {
   /** Whether a denial names the skill as a whole, or the revision of this version in any form that was handed out. */
   async denies(entry: Entry): Promise<boolean> {
     const denials = this.deny.denialsOf(refOf(entry), this);
-    if (denials.some(({ revision }) => revision === undefined)) return true;
-    if (denials.length === 0 || !entry.version) return false;
+    if (denials.length === 0) return false;
+    if (this.deny.denies(refOf(entry), this)) return true;
+    if (!entry.version) return false;
     const forms = await formsOf(entry.version, this.content, this.cache);
     const revisions = await Promise.all(forms.map((form) => this.cache.revisionOf(form)));
     const loaded = entry.without && (await this.cache.load(entry.version));
@@ -176,8 +202,8 @@ export class SourceIndex implements Names {
    */
   async compareWith(other: SourceIndex): Promise<void> {
     if (other.id === this.id) return;
-    const [fewer, more] = this.listed.length < other.listed.length ? [this, other] : [other, this];
-    for (const entry of fewer.listed) {
+    const [fewer, more] = this.owners.size < other.owners.size ? [this, other] : [other, this];
+    for (const entry of fewer.owners.values()) {
       if (entry.plugin === undefined) continue;
       for (const rival of skillsCalled(more, entry.name))
         if (rival.plugin !== undefined && rival.plugin !== entry.plugin) await areIdentical(entry, rival, this.cache);
@@ -205,18 +231,18 @@ export class SourceIndex implements Names {
     Object.assign(this, await nameSkills(entries, cache));
 
     const holders = [...this.owners.values(), ...[...this.copies.values()].flat()];
-    for (const { version } of holders) {
+    for (const { version, past } of holders) {
       if (!version?.innerSkills.length) continue;
-      this.#innerSkills.set(version, await innerSkillsOf(version, this, cache, onFailure));
+      this.#innerSkills.set(version, await innerSkillsOf({ version, past }, this, cache, onFailure));
     }
     for (const entry of this.deny.denials.length > 0 ? holders : []) {
       if (this.deny.denialsOf(entry, this).length === 0) continue;
       const inner = entry.version ? this.innerSkillsOf(entry.version).filter(({ isDenied }) => isDenied) : [];
       const served = inner.length > 0 ? relisted(entry, { without: inner.map(({ folder }) => folder) }) : entry;
-      if ((await this.denies(served).catch(onFailure)) ?? true) this.denied.add(entry.name);
+      if ((await this.denies(served).catch(onFailure)) ?? true) this.denied.set(addressOf(entry), entry);
     }
     this.listed = [...this.owners.values()]
-      .filter((entry): entry is ServedEntry => isServedEntry(entry) && !this.denied.has(entry.name))
+      .filter((entry): entry is ServedEntry => isServedEntry(entry) && !this.isDenied(entry))
       .sort(byName);
   }
 }

@@ -4,7 +4,7 @@ import { placed, refusal } from '../skill/finding.js';
 import type { Audience } from './names/audience.js';
 import type { VersionCache } from './cache.js';
 import { isServedEntry, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
-import { holdersOf, longNameOf } from './names/naming.js';
+import { comparedVersionOf, holdersOf, longNameOf, suffixedNameOf } from './names/naming.js';
 import { byName, type SourceIndex } from './source-index.js';
 import type { InnerSkill } from './versions/nested.js';
 
@@ -27,7 +27,7 @@ const HELD_ELSEWHERE = refusal(
 );
 
 const isListed = (owner: Owner | undefined): owner is Owner & { skill: ServedEntry } =>
-  owner !== undefined && isServedEntry(owner.skill) && !owner.index.denied.has(refOf(owner.skill).name);
+  owner !== undefined && isServedEntry(owner.skill) && !owner.index.isDenied(owner.skill);
 
 let lastViewId = 0;
 
@@ -109,11 +109,11 @@ export class View {
     const found = this.#resolve(written);
     const { plugin, name } = (!found && readSkillName(written)) || {};
     if (plugin === undefined || name === undefined) return found;
-    const ofPlugin = this.#resolve(`${plugin}:${name}`);
+    const bare = this.#resolve(name);
+    const ofPlugin = this.#resolve(`${plugin}:${name}`) ?? (bare?.skill.plugin === plugin ? bare : undefined);
     if (ofPlugin || this.#plugins().has(plugin)) return ofPlugin;
     // Hosts put a prefix of their own before skills that belong to no plugin.
-    const bare = this.owner(name);
-    return bare?.skill.plugin === undefined ? bare : undefined;
+    return bare?.skill.plugin === undefined && !bare?.skill.isPluginUnknown ? bare : undefined;
   }
 
   /** The name that leads to this very skill within its source. A copy's listed name leads to the skill that it copies. */
@@ -158,7 +158,7 @@ export class View {
     let best: Owner | undefined;
     let bestPlace = Infinity;
     for (const index of this.selection.sources) {
-      const aliased = index.aliases.get(written);
+      const aliased = index.aliasOf(written);
       if (!aliased && !index.owners.has(written)) continue;
       for (const skill of aliased ? [aliased] : holdersOf(index, written)) {
         const place = this.#placeOf(skill);
@@ -181,7 +181,9 @@ export class View {
   /** Two plugins' skills of one name are two skills, unless they are identical. In any other case one shadows the other. */
   #isOtherSkill(skill: Entry, rival: Entry | undefined): boolean {
     if (skill.plugin === undefined || rival?.plugin === undefined || rival.plugin === skill.plugin) return false;
-    const [revision, other] = [skill, rival].map(({ version }) => version && this.cache.factsOf(version).revision);
+    const [revision, other] = [skill, rival]
+      .map(comparedVersionOf)
+      .map((version) => version && this.cache.factsOf(version).revision);
     return revision === undefined || revision !== other;
   }
 
@@ -191,8 +193,7 @@ export class View {
       return undefined;
     const winner = this.#claim(skill.name);
     if (winner?.index === index || !this.#isOtherSkill(skill, winner?.skill)) return undefined;
-    const name = longNameOf(skill, index);
-    return this.#claim(name)?.skill === skill ? name : undefined;
+    return [longNameOf(skill, index), suffixedNameOf(skill, index)].find((name) => this.#claim(name)?.skill === skill);
   }
 
   #owners(): { listed: ServedEntry[]; unserved: Owner[] } {

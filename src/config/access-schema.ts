@@ -67,11 +67,15 @@ const issuerSchema = section({
   });
 
 function refuseSharedGroups(issuers: IssuerSettings[], context: z.RefinementCtx): void {
-  const unprefixed = issuers.filter(({ groupPrefix }) => !groupPrefix);
-  const sharing = [...new Set(unprefixed.map(({ issuer }) => issuer))];
-  if (sharing.length > 1 && unprefixed.some(({ groupPrefix }) => groupPrefix === undefined))
+  // Only '' written on both says that sharing is meant.
+  const shares = (a: IssuerSettings, b: IssuerSettings) =>
+    a.issuer !== b.issuer &&
+    (a.groupPrefix ?? '') === (b.groupPrefix ?? '') &&
+    (a.groupPrefix !== '' || b.groupPrefix !== '');
+  const sharing = [...new Set(issuers.filter((a) => issuers.some((b) => shares(a, b))).map(({ issuer }) => issuer))];
+  if (sharing.length > 0)
     context.addIssue(
-      `${sharing.join(' and ')} share the names of groups, so each can put a caller in the other’s. Give all but one a groupPrefix, or each groupPrefix: '' if that is meant`,
+      `${sharing.join(' and ')} share the names of groups, so each can put a caller in the other’s. Give all but one a groupPrefix of its own, or each groupPrefix: '' if that is meant`,
     );
 }
 

@@ -123,7 +123,7 @@ export const activationSchema = z
     instructions: text('The body of SKILL.md.', '# Release check\n\n1. Find the target version and branch.'),
     tokens: count('An estimate for `instructions`.', 412),
     linkedSkills: z.array(z.string()).meta({
-      description: 'The skills of the same source that its Markdown points into, and that the caller may see.',
+      description: 'The skills that its Markdown points into, and that the caller may see.',
       examples: [[]],
     }),
     sameName: z

@@ -87,6 +87,7 @@ export class Resolver {
       await forEachAtOnce(this.#open(this.listed.keys()), (name) =>
         this.#take(name, scope, this.listed.get(name), maySwitch),
       );
+    this.#dropSecondCopies();
     await this.#followLinks();
 
     // A locked skill that the list lacks may be refused, denied, or too new for this replica.
@@ -111,6 +112,28 @@ export class Resolver {
 
   #open(names: Iterable<string>): string[] {
     return [...names].filter((name) => !this.wanted.skills.has(name) && !this.wanted.failures.has(name));
+  }
+
+  /** A skill that is kept under its locked name is not installed again under the one that the catalog now lists. */
+  #dropSecondCopies(): void {
+    const { skills, named } = this.wanted;
+    const placeOf = ({ source, path }: Offer) => `${source}/${path}`;
+    const kept = new Set([...skills].flatMap(([name, offer]) => (this.#locked.has(name) ? placeOf(offer) : [])));
+    for (const [name, offer] of skills)
+      if (!this.#locked.has(name) && !named.has(name) && kept.has(placeOf(offer))) skills.delete(name);
+  }
+
+  /** The locked skill, if another plugin of its source has taken its name. */
+  async #displacedBy(name: string, answer: Activation): Promise<Activation | undefined> {
+    const locked = this.#locked.get(name)!;
+    if (!answer.sameName || isSameVersion(locked, answer)) return undefined;
+    const pinned = await this.remote.manifest(name, locked).catch(asResult);
+    const written = pinned instanceof CatalogError ? '' : `${pinned.plugin}:${name}`;
+    if (!answer.sameName.includes(written)) return undefined;
+    const rival = answer.plugin === undefined ? 'another skill' : `${answer.plugin}:${name}`;
+    const howToSwitch = `To switch, pull with: --add ${name} --source ${locked.source}`;
+    this.wanted.warnings.push(`Kept ${name} as ${written}, though ${rival} has that name. ${howToSwitch}`);
+    return this.remote.find(written, { source: locked.source }, locked.revision);
   }
 
   #coversLockedNames(): boolean {
@@ -178,7 +201,8 @@ export class Resolver {
       if (!isGone || this.wanted.named.has(name)) await this.#fail(name, answer);
     } else {
       if (!isOfOtherSource && offer && !isSameVersion(offer, answer)) this.isListStale = true;
-      this.#accept(name, offer && isSameVersion(offer, answer) ? offer : offerOf(answer));
+      const own = (maySwitch || written !== name ? undefined : await this.#displacedBy(name, answer)) ?? answer;
+      this.#accept(name, offer && isSameVersion(offer, own) ? offer : offerOf(own));
     }
   }
 

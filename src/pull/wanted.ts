@@ -90,6 +90,10 @@ async function resolveOnce(remote: Remote, { lock, selection, addition, fingerpr
   for (const { name } of selection.names ? [] : entries)
     if (!listed.has(name) && !wanted.skills.has(name) && !wanted.failures.has(name))
       wanted.warnings.push(`Left out ${name}, which the catalog lists but cannot serve. Its /diagnostics say why.`);
+  for (const source of selection.names ? [] : missingSources)
+    wanted.warnings.push(
+      `The server has not loaded the source "${source}", so its skills are lacking. Pull again later.`,
+    );
   const isAsListed = [...wanted.skills].every(
     ([name, offer]) => isSameVersion(listed.get(name), offer) && listed.get(name)!.path === offer.path,
   );

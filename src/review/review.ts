@@ -137,8 +137,9 @@ function withRefusals(findings: Finding[], refusals: Finding[], pairs: Pair[]): 
 export async function review(before: Side, after: Side, catalog?: ServedCatalog): Promise<Review> {
   const all = pairsOf(before, after);
   const denied = new Set<Pair>();
-  const added = all.filter((pair) => !pair.before);
-  await visitPaced(added, SKILLS_AT_ONCE, async (pair) => {
+  // A denied skill is in no list, and a denied revision of a held one is not among its versions.
+  const unlisted = all.filter((pair) => pair.after && (!pair.before || (pair.before.held && differs(pair))));
+  await visitPaced(unlisted, SKILLS_AT_ONCE, async (pair) => {
     if (await before.denies?.(pair.after!)) denied.add(pair);
   });
   const pairs = all.filter((pair) => !denied.has(pair));

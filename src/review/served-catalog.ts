@@ -46,7 +46,11 @@ export class ServedCatalog {
     return {
       skills: listed.filter(({ revision }) => revision !== undefined),
       diagnostics: pages.flatMap((page) => page.diagnostics),
-      denies: (skill) => this.#denies(skill),
+      denies: (skill) =>
+        this.#denies(
+          skill,
+          listed.some(({ name, held }) => held && name === skill.name),
+        ),
       reader: {
         activate: (name, pin) => this.activate(name, pin),
         readResource: (...args) => client.readResource(...args),
@@ -68,15 +72,15 @@ export class ServedCatalog {
     return this.#get(activationSchema, `/skills/${name}`, { ...pin, purpose: 'download' });
   }
 
-  async #denies({ name, plugin, revision }: SkillSummary): Promise<boolean> {
+  async #denies({ name, plugin, revision }: SkillSummary, isHeld: boolean): Promise<boolean> {
     const written = plugin === undefined ? name : `${plugin}:${name}`;
     const isDenied = (pin: Pin) =>
       this.activate(written, { source: this.source, ...pin }).then(
         () => false,
         (error: unknown) => hasCode(error, 'skill_denied'),
       );
-    // An unknown pin makes the catalog fetch, so it is tried only for a skill that is known to be denied.
-    return (await isDenied({})) && isDenied({ revision });
+    // An unknown pin makes the catalog fetch, so it is tried only for a skill that is known to be denied or held.
+    return (isHeld || (await isDenied({}))) && isDenied({ revision });
   }
 
   async #list(query: Query): Promise<SkillSummary[]> {

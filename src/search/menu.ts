@@ -130,7 +130,8 @@ export async function buildMenu(
 ): Promise<Menu> {
   if (limits.budget !== undefined && !(Number.isInteger(limits.budget) && limits.budget >= 0))
     throw new CatalogError('invalid_request', 'budget: must be a whole number of tokens');
-  if (written.length === 0) return { block: '', form: 'descriptions', total: 0, named: 0, tokens: 0 };
+  if (written.length + missingSources.length === 0)
+    return { block: '', form: 'descriptions', total: 0, named: 0, tokens: 0 };
   const skills = written.map(({ description, deprecated, ...skill }) => ({
     ...skill,
     description: asOneLine(description),

@@ -35,7 +35,7 @@ export interface SkillVersion extends SkillPlace, SkillRef {
   readonly key: string;
   /** Its folder's id in git. */
   readonly treeId: string | undefined;
-  /** The name that it claims. A refused skill goes by its folder's. */
+  /** The name that it claims. A refused skill goes by its folder's, unless lenient names give it another. */
   readonly name: string;
   readonly header: SkillHeader | undefined;
   /** Its agents/openai.yaml keeps it from models. */

@@ -18,8 +18,8 @@ export interface PastVersion {
   /** Tells it from every other in this process. */
   key: string;
   commit: Commit;
-  /** Undefined if the folder held no skill then. */
-  open(): Promise<SkillVersion | undefined>;
+  /** The skill in the folder, or in a folder inside it. Undefined if that held none then. */
+  open(inner?: string): Promise<SkillVersion | undefined>;
   /** The other skills of this name: those at its first commit, and those at its last. */
   sameNamed(name: string): Promise<SkillVersion[][]>;
   /** If its commit is a merge, who changed the folder on the branch. */

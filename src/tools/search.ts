@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { CONFIDENT, type SkillSummary } from '../contract/api.js';
 import { clipped, endOf } from '../contract/clip.js';
 import { CatalogError } from '../contract/errors.js';
+import { isName } from '../contract/names.js';
 import { availableSkillsBlock } from '../contract/prompts.js';
 import { newestTurns } from '../contract/turns.js';
 import { addressFor, type Conversation } from './conversation.js';
@@ -9,6 +10,9 @@ import { MAX_RESULT } from './excerpt.js';
 import type { searchInput } from './inputs.js';
 
 const MAX_QUERY = 32_000;
+const MAX_RESULTS = 10;
+/** Enough to name every skill of a group that a menu has folded. */
+const MAX_NAMED_RESULTS = 200;
 const MAX_DESCRIPTION = 3000;
 // Most turns need no skill, and should not pay for ten whole descriptions.
 const MAX_WEAK_DESCRIPTION = 300;
@@ -53,6 +57,13 @@ function lineOnMissing(sources: string[]): string {
   return `\nThe skills of these sources are missing for now, so a fitting one may exist all the same: ${names}`;
 }
 
+/** Names the further results that have the query as their plugin or as the first word of their name. */
+function lineOnGroup(query: string, rest: SkillSummary[]): string {
+  const word = query.trim().toLowerCase();
+  const members = rest.filter(({ name, plugin }) => plugin === word || name.split('-')[0] === word);
+  return members.length === 0 ? '' : `\nMore skills of this group: ${members.map(({ name }) => name).join(' ')}`;
+}
+
 export async function searchSkills(
   { query = '', context, source, minConfidence }: z.output<typeof searchInput>,
   conversation: Conversation,
@@ -64,7 +75,9 @@ export async function searchSkills(
     minConfidence,
     context: context && newestTurns(context),
     invocableOnly: true,
+    limit: isName(query.trim().toLowerCase()) ? MAX_NAMED_RESULTS : MAX_RESULTS,
     onMissingSources: (sources) => (note = lineOnMissing(sources)),
   });
-  return resultsWithin(MAX_RESULT - note.length, skills, conversation) + note;
+  note = lineOnGroup(query, skills.slice(MAX_RESULTS)) + note;
+  return resultsWithin(MAX_RESULT - note.length, skills.slice(0, MAX_RESULTS), conversation) + note;
 }

@@ -118,3 +118,36 @@ test('before the service is ready, a loaded source answers when it is named', as
   await expect.poll(() => outcome(service, 'near?source=here')).toBe('# Steps of near');
   expect([await outcome(service, 'near'), await outcome(service, 'late?source=far')]).toEqual([503, 503]);
 });
+
+test('a later plugin’s skill gets a suffix if an earlier source has its long name, and is denied by that', async () => {
+  const sources = [{ ...pluginSkill('hr', 'plan'), ...skillsNamed('growth-plan') }, pluginSkill('growth', 'plan')].map(
+    (files, at) => ({ id: `s${at}`, dir: tempFolder(files) }),
+  );
+  const service = await startService({ sources });
+  const [, suffixed] = await service.names();
+  expect(suffixed).toMatch(/^growth-plan-[0-9a-f]{6}$/);
+  for (const path of [suffixed, `${suffixed}?source=s1`, `growth:${suffixed}?source=s1`])
+    expect((await service.get(`/skills/${path}`)).json).toMatchObject({ name: suffixed, instructions: 'growth plan' });
+  await service.apply({ sources, deny: [suffixed] });
+  expect(await service.names()).toEqual(['growth-plan', 'plan']);
+});
+
+test('a denied skill’s identical copy in a later source does not take its place', async () => {
+  const copies = { a: pluginSkill('hr', 'plan', 'Same'), b: pluginSkill('growth', 'plan', 'Same') };
+  expect(await (await serveFolders(copies, { deny: ['hr:plan'] })).names()).toEqual([]);
+});
+
+test('a refused skill costs another plugin’s skill of its name nothing', async () => {
+  const files = { ...pluginSkill('hr', 'plan'), ...pluginSkill('pub', 'plan'), 'pub/skills/plan/SKILL.md': 'Broken' };
+  expect(await outcome(await serveFolders({ a: files }), 'hr:plan')).toBe('hr plan');
+});
+
+test('a broken skill keeps its lenient name from a later source', async () => {
+  const sources = { a: { 'inv/SKILL.md': '---\nname: invoice\n---\n' }, b: skillsNamed('invoice') };
+  expect(await outcome(await serveFolders(sources, { lenientNames: true }), 'invoice')).toBe(422);
+});
+
+test('under an unreadable marketplace a prefix leads to no other plugin’s skill', async () => {
+  const files = { '.claude-plugin/marketplace.json': '{"plugins": [', 'garden/setup/SKILL.md': skillText('setup') };
+  expect(await outcome(await serveFolders({ a: files }), 'kitchen:setup')).toBe(404);
+});

@@ -136,5 +136,6 @@ test('issuers that are open to strangers, or that share groups by accident, are 
   expect(reading(people, ci)).toThrow('share the names of groups');
   expect(reading(people, { ...ci, groupPrefix: '' })).toThrow('share the names of groups');
   expect(reading(people, { ...ci, groupPrefix: 'ci:' })).not.toThrow();
+  expect(reading({ ...people, groupPrefix: 'x:' }, { ...ci, groupPrefix: 'x:' })).toThrow('share the names of groups');
   expect(reading({ ...people, groupPrefix: '' }, { ...ci, groupPrefix: '' })).not.toThrow();
 });

@@ -104,6 +104,19 @@ test('neither a hold nor a denial makes an untouched skill look changed', async 
   expect(kindsIn(await findingsOf(service, { 'tax/fix.md': 'Mended' }))).toEqual(['tax added']);
 });
 
+test('nor do both together, as in an incident', async () => {
+  const { url, commit } = makeRepository({ ...BILLING, 'invoice/terms.md': 'Old terms' });
+  commit(BILLING);
+  const service = await serve({}, { git: url });
+  const [bad, good] = (await service.get('/skills/invoice/versions')).json.versions;
+  await service.apply({
+    sources: [{ id: 'billing', git: url }],
+    hold: [{ name: 'invoice', source: 'billing', revision: good.revision }],
+    deny: [{ name: 'invoice', revision: bad.revision }],
+  });
+  expect(await reviewAgainst(service.url, BILLING)).toEqual({ findings: [], denied: ['invoice'] });
+});
+
 test('a source that has not loaded is a failure, and not an empty source', async () => {
   const service = await serve({}, { git: `${tempFolder()}/nowhere`, optional: true });
   await expect(findingsOf(service, {})).rejects.toMatchObject({ code: 'unavailable' });

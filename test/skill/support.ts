@@ -36,7 +36,7 @@ export async function describeSkill(skill) {
   const loaded = isServed(skill) ? await loadSkill(skill, new Digests()) : undefined;
   const content =
     loaded && 'files' in loaded
-      ? { ...loaded, found: undefined, withPlaceholders: undefined, files: [...loaded.files.keys()] }
+      ? { ...loaded, version: undefined, withPlaceholders: undefined, files: [...loaded.files.keys()] }
       : loaded;
   return { ...Object.fromEntries(DESCRIBED.map((field) => [field, skill[field]])), content };
 }

@@ -15,6 +15,17 @@ describe.each(CALLERS)('search over %s', (_, toolsOf) => {
     expect(await search({ query: 'xylophone' })).toMatch(/once more with other keywords.* go on/);
   });
 
+  it('names every skill of a group that a menu has folded', async () => {
+    const names = Array.from({ length: 14 }, (_, index) => `python-task${index}`);
+    const result = await toolsOf(await serveFiles(skillsNamed(...names))).search({ query: 'python' });
+    expect(new Set(result.match(/python-task\d+/g))).toEqual(new Set(names));
+  });
+
+  it('with no query and no skills says which source is missing', async () => {
+    const service = await startService({ sources: [{ id: 'late', dir: `${tempFolder()}/missing`, optional: true }] });
+    expect(await toolsOf(service).search({})).toContain('did not load: late');
+  });
+
   it('with no query gives a menu of all that a model may use, within a result', async () => {
     const description = 'Comprehensive documentation internationalization '.repeat(20);
     const names = Array.from({ length: 80 }, (_, index) => `task-${index}`);

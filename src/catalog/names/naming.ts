@@ -3,6 +3,7 @@ import { ownNameOf, type SkillRef } from '../../contract/scope.js';
 import { forEachPaced } from '../../runtime/pace.js';
 import { sha256 } from '../../skill/files/digest.js';
 import { byPrecedence, priorityOf } from '../../skill/discovery/priority.js';
+import { isServed, type ServedVersion } from '../../skill/skill.js';
 import type { VersionCache } from '../cache.js';
 import { relisted, type Entry } from '../entry.js';
 
@@ -12,7 +13,7 @@ const SUFFIX_DIGITS = 6;
 export interface Names {
   /** By listed name, refused and denied skills too. */
   readonly owners: Map<string, Entry>;
-  /** By listed name: the other plugins' copies of its owner, which are identical to it. */
+  /** By listed name: the other plugins' copies of its owner, which are identical to it unless a hold parts them. */
   readonly copies: Map<string, Entry[]>;
   /** By every other way to write a plugin's skill, such as `<plugin>:<name>` and `<plugin>-<name>`. */
   readonly aliases: Map<string, Entry>;
@@ -32,24 +33,34 @@ function winnerFirst(a: Entry, b: Entry): number {
   return rankOf(a) - rankOf(b) || byPrecedence(a.current?.path ?? a.path, b.current?.path ?? b.path);
 }
 
+/** A hold changes no name, so a held skill is compared as its source has it. */
+export const comparedVersionOf = ({ version, current, held }: Entry): ServedVersion | undefined =>
+  current && isServed(current) && (held ?? !version) ? current : version;
+
 /** Only skills with equal frontmatter are read any further. One that cannot be read is like no other. */
-export async function areIdentical(a: Entry, b: Entry, cache: VersionCache): Promise<boolean> {
-  if (!a.version || !b.version) return false;
-  if (JSON.stringify(a.version.header.frontmatter) !== JSON.stringify(b.version.header.frontmatter)) return false;
-  const revisions = [a.version, b.version].map((version) => cache.revisionOf(version).catch(() => undefined));
+export async function areIdentical(one: Entry, other: Entry, cache: VersionCache): Promise<boolean> {
+  const [a, b] = [one, other].map(comparedVersionOf);
+  if (!a || !b || JSON.stringify(a.header.frontmatter) !== JSON.stringify(b.header.frontmatter)) return false;
+  const revisions = [a, b].map((version) => cache.revisionOf(version).catch(() => undefined));
   const [first, second] = await Promise.all(revisions);
   return first !== undefined && first === second;
 }
 
-/** `<plugin>-<name>`, or where that is taken or too long, as much of it as fits beside a suffix of its own. */
-export function longNameOf(skill: SkillRef, { owners }: Pick<Names, 'owners'>): string {
-  const wanted = `${skill.plugin}-${ownNameOf(skill)}`;
-  let chosen = wanted;
-  for (let round = 0; !isName(chosen) || owners.has(chosen); round++) {
-    const suffix = sha256(`${skill.plugin}:${ownNameOf(skill)}:${round}`).slice(0, SUFFIX_DIGITS);
-    chosen = `${toName(wanted.slice(0, MAX_NAME_LENGTH - SUFFIX_DIGITS - 1))}-${suffix}`;
+/** As much of `<plugin>-<name>` as fits beside six hex digits of its own. */
+export function suffixedNameOf(skill: SkillRef, { owners }: Pick<Names, 'owners'>): string {
+  const start = toName(`${skill.plugin}-${ownNameOf(skill)}`.slice(0, MAX_NAME_LENGTH - SUFFIX_DIGITS - 1));
+  for (let round = 0; ; round++) {
+    const name = `${start}-${sha256(`${skill.plugin}:${ownNameOf(skill)}:${round}`).slice(0, SUFFIX_DIGITS)}`;
+    if (!owners.has(name)) return name;
   }
-  return chosen;
+}
+
+export const hasSuffix = (name: string): boolean => /-[0-9a-f]{6}$/.test(name);
+
+/** `<plugin>-<name>`, or where that is taken or too long, the name with a suffix. */
+export function longNameOf(skill: SkillRef, names: Pick<Names, 'owners'>): string {
+  const wanted = `${skill.plugin}-${ownNameOf(skill)}`;
+  return isName(wanted) && !names.owners.has(wanted) ? wanted : suffixedNameOf(skill, names);
 }
 
 async function resolveClash(rivals: Entry[], names: Names, cache: VersionCache): Promise<void> {
@@ -79,13 +90,10 @@ function addAliases(names: Names, entry: Entry): void {
   if (plugin === undefined) return;
   const { owners, aliases } = names;
   aliases.set(`${plugin}:${ownNameOf(entry)}`, entry).set(`${plugin}:${name}`, entry);
-  // A clash with another source's plugin lists it under its long name, which must lead to it in any scope.
-  const spellings = [`${plugin}-${ownNameOf(entry)}`, ...(entry.ownName ? [] : [longNameOf(entry, names)])];
-  for (const spelling of spellings) {
-    // "a-b" and "c" spell the same as "a" and "b-c", and the choice must not depend on the order of a scan.
-    const rival = aliases.get(spelling);
-    if (!owners.has(spelling) && (!rival || plugin < rival.plugin!)) aliases.set(spelling, entry);
-  }
+  // "a-b" and "c" spell the same as "a" and "b-c", and the choice must not depend on the order of a scan.
+  const hyphenated = `${plugin}-${ownNameOf(entry)}`;
+  const rival = aliases.get(hyphenated);
+  if (!owners.has(hyphenated) && (!rival || plugin < rival.plugin!)) aliases.set(hyphenated, entry);
 }
 
 /** `entries` go by the names that their authors gave them. */

@@ -16,7 +16,7 @@ function candidatesIn(sources: readonly SourceIndex[], written: string): Owner[]
     const read = readingsOf(written).flatMap(({ plugin, name }) =>
       skillsCalled(index, name).filter((skill) => (plugin ?? skill.plugin) === skill.plugin),
     );
-    const skills = new Set([...holdersOf(index, written), index.aliases.get(written) ?? [], ...read].flat());
+    const skills = new Set([...holdersOf(index, written), index.aliasOf(written) ?? [], ...read].flat());
     return [...skills].map((skill) => ({ skill, index }));
   });
 }
@@ -28,7 +28,7 @@ function describeDenial({ skill, index }: Owner): string {
 
 function describeVersion({ skill, index }: Owner): string {
   const fault = skill.faults?.find(isRefusal);
-  if (index.denied.has(refOf(skill).name)) return describeDenial({ skill, index });
+  if (index.isDenied(skill)) return describeDenial({ skill, index });
   if (!skill.version) return `It is refused (${fault?.code}): ${fault?.message}`;
   if (skill.stale) return skill.stale.message;
   if (!skill.held) return 'Its current version is served.';

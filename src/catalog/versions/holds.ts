@@ -10,7 +10,7 @@ import { holdersOf, readingsOf, skillsCalled, type Names } from '../names/naming
 import { firstOf, formerRefsOf, isInSamePlugin, RevisionSearch, type Candidate } from './past.js';
 
 export interface Held {
-  /** By the author's name again, so that they can be named anew: a hold may part two copies, or bring a skill back. */
+  /** By the author's name again, so that they can be named anew: a hold may bring a skill back. */
   entries: Entry[];
   unresolved: Diagnostic[];
 }
@@ -28,15 +28,27 @@ function skillsMeant({ name }: Hold, names: Names): Entry[] {
     // A broken manifest must not lift a hold.
     skillsCalled(names, reading.name).filter(({ current }) => reading.plugin === undefined || current?.isPluginUnknown),
   );
-  return called.length > 0 ? called : holdersOf(names, name).slice(0, 1);
+  return [...new Set([...holdersOf(names, name), ...called])];
 }
 
 async function heldEntry(found: Candidate, { current }: Partial<Entry>, cache: VersionCache): Promise<Entry> {
-  const { version, lastPlugin } = found;
+  const { version, past, lastPlugin } = found;
   const { source, name, path } = version;
   const formerRefs = isInSamePlugin(version, current) ? undefined : await formerRefsOf(found, cache);
   const { plugin, isPluginUnknown } = current ?? version;
-  return entryOf({ source, name, plugin, isPluginUnknown, path, version, current, lastPlugin, held: true, formerRefs });
+  return entryOf({
+    source,
+    name,
+    plugin,
+    isPluginUnknown,
+    path,
+    version,
+    past,
+    current,
+    lastPlugin,
+    held: true,
+    formerRefs,
+  });
 }
 
 /** An entry for each skill that the hold names and that has had its revision, or else for a deleted one that had. */
@@ -62,7 +74,7 @@ async function findHeld(hold: Hold, names: Names, content: SourceContent, cache:
 
 /** With no version to serve, the skill is refused, since the newest is what the hold is against. Its name stays taken. */
 function refusedEntries(hold: Hold, names: Names): Entry[] {
-  const holders = names.owners.has(hold.name) ? holdersOf(names, hold.name) : skillsMeant(hold, names);
+  const holders = skillsMeant(hold, names);
   const refuse = (entry: Entry) =>
     relisted(entry, {
       ...{ name: ownNameOf(entry), ownName: undefined },

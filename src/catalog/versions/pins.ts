@@ -38,7 +38,7 @@ export async function entryFor(
   const seenAs = refs.find((ref) => view.audience.sees(ref) && (now !== undefined || view.covers(ref)));
   if (!seenAs) return undefined;
   const { name, ownName, nameInSource } = now ?? (seenAs as Entry);
-  const without = view.withheldOf(await innerSkillsOf(version, index, cache, rethrow));
+  const without = view.withheldOf(await innerSkillsOf(found, index, cache, rethrow));
   const listing = {
     source,
     plugin,
@@ -96,7 +96,7 @@ async function pinnedEntry(found: Found, revision: string, index: SourceIndex, v
   if (!skill || (await revisionOf(skill, cache)) === revision) return skill;
   if ((await cache.revisionOf(skill.version)) !== revision) return undefined;
   // The pin names the files of an inner skill, which is hidden from this caller or denied.
-  const inner = await innerSkillsOf(skill.version, index, cache, rethrow);
+  const inner = await innerSkillsOf(found, index, cache, rethrow);
   if (inner.some(({ ref }) => ref && !view.audience.sees(ref))) return undefined;
   throw denied(skill.name);
 }

@@ -150,7 +150,6 @@ export function CatalogPage(model: CatalogModel) {
       </p>
       {empty && <p class="card empty">{empty}</p>}
       <Cards of={skills} Title="h2" />
-      <FolderProblems of={absences} />
       {weak.length > 0 && (
         <section class="weak">
           <h2>Weak matches</h2>
@@ -159,6 +158,7 @@ export function CatalogPage(model: CatalogModel) {
         </section>
       )}
       <Pager of={paging} />
+      <FolderProblems of={absences} />
     </>
   );
 }

@@ -17,8 +17,13 @@ function Subject({ choice, collection, skills, collectionsUrl }: ConnectModel) {
   }
   return (
     <span>
-      For {source ? `the source ${source}` : 'the whole catalog'}: {counted(skills, 'skill')}.{' '}
-      {collectionsUrl && <a href={collectionsUrl}>A collection costs fewer tokens.</a>}
+      For{' '}
+      {choice.collection.chosen
+        ? `the collection ${choice.collection.chosen}`
+        : source
+          ? `the source ${source}`
+          : 'the whole catalog'}
+      : {counted(skills, 'skill')}. {collectionsUrl && <a href={collectionsUrl}>A collection costs fewer tokens.</a>}
     </span>
   );
 }

@@ -53,9 +53,8 @@ function missingNamesIn(diagnostic: Diagnostic, entry: Entry | undefined): strin
 }
 
 function withdrawnIn(view: View): Folder[] {
-  return view.sources.flatMap(({ denied, owners }) =>
-    [...denied]
-      .map((name) => owners.get(name)!)
+  return view.sources.flatMap(({ denied }) =>
+    [...denied.values()]
       .filter((skill) => view.admits(skill))
       .map((skill) => ({
         source: skill.source,

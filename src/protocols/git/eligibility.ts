@@ -66,7 +66,7 @@ function ineligibleByName({ name, version: { header } }: ServedEntry): Ineligibl
   if (nameInEditors === name) return undefined;
   return {
     nameInEditors,
-    reason: `That holds only where another skill is called ${quoted(written)} too: editors go by the name in SKILL.md, and keep one of each. Give it a name of its own, or a collection without the other.`,
+    reason: `Editors go by the name in SKILL.md and keep one of each, so it is left out wherever another skill is called ${quoted(written)} too. Links to it then lead to that one. Give it a name of its own, or a collection without the other.`,
   };
 }
 

@@ -4,7 +4,7 @@ import { LIMITS } from '../limits.js';
 import { holdsFrontmatter, throughFrontmatter } from '../format/skill-file.js';
 import type { TreeFile } from '../tree.js';
 
-const HAS_WORD = /(?<![a-z])skills?(?![a-z])/i;
+const HAS_WORD = /skill/i;
 /** SKILL.md with a mark or another extension, as in `_SKILL.md`, `SKILL.md.bak` and `SKILL.disabled.md`. */
 const MARKED = /^[\W_]*skill\s*\.(.*\.)?(md|markdown|mdown|mdx|txt|rtf)([\W_].*)?$/i;
 /** Names that a page about skills has as often, such as `skills.md` and `SKILL-old.md`. */

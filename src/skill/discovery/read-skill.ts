@@ -118,7 +118,7 @@ export async function readSkill(
     isPluginUnknown: place.isPluginUnknown,
     isNested: place.isNested,
     isLinked: place.isLinked,
-    name: header?.name ?? place.folderName,
+    name: header?.name ?? reading.name ?? place.folderName,
     header,
     isExplicitOnly: policy.isExplicitOnly,
     diagnostics: findings.length > 0 ? placed(findings, place) : NONE,

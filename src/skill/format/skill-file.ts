@@ -15,6 +15,8 @@ export interface SkillHeader {
 export interface HeaderReading {
   /** Absent when the skill is refused. */
   header?: SkillHeader;
+  /** Under lenient names, the one that a refused skill would have. It must not pass to another source. */
+  name?: string;
   findings: Finding[];
 }
 
@@ -78,7 +80,8 @@ export function readHeader(bytes: Buffer, rules: NameRules): HeaderReading {
     if (typeof value === 'string') fields[key] = value.trim();
   }
   findings.push(...checkFields(fields, rules, lineOf));
-  if (findings.some(isRefusal)) return { findings };
+  if (findings.some(isRefusal))
+    return { findings, name: (rules.lenientNames && servedName(fields, rules.folderName)) || undefined };
   return {
     header: {
       name: servedName(fields, rules.folderName),

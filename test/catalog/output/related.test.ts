@@ -15,3 +15,10 @@ test('an activation names the skills that its Markdown points into, as far as th
   expect((await get('/skills/top', as('some'))).json.linkedSkills).toEqual(['base']);
   expect((await get('/skills/base', as('all'))).json.linkedSkills).toEqual([]);
 });
+
+test('a link that leads to no folder of its own source finds that name in another', async () => {
+  const a = { 'invoice/SKILL.md': skillText('invoice', { body: 'See [tax](../tax/SKILL.md).' }) };
+  const { get } = await serveFolders({ a, b: skillsNamed('tax') }, accessFor({ all: ['*/*'], a: ['a/*'] }));
+  expect((await get('/skills/invoice?source=a', as('all'))).json.linkedSkills).toEqual(['tax']);
+  expect((await get('/skills/invoice', as('a'))).json.linkedSkills).toEqual([]);
+});

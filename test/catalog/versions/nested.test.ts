@@ -49,3 +49,23 @@ test('an inner skill that rules hide is left out for that caller alone', async (
   await service.commit({ 'outer/notes.md': 'new' });
   expect((await service.get(`/skills/outer/resources/notes.md?revision=${revision}`, as('outer'))).text).toBe('notes');
 });
+
+test('an inner skill stays hidden when its manifest breaks, and in old versions once it has moved out', async () => {
+  const manifest = '.claude-plugin/plugin.json';
+  const files = { ...FILES, [manifest]: '{"name":"p","skills":["./outer","./outer/inner"]}' };
+  const service = await serveTeam(files, {}, accessFor({ outer: ['team/outer'] }));
+  const whole = await service.revisionOf('outer');
+  await service.commit({ [manifest]: '{"na' });
+  expect(await pathsOf(service, as('outer'))).toEqual(['notes.md']);
+  await service.commit({ [manifest]: '{"name":"p"}', 'outer/inner': null, 'outer/link.md': null });
+  expect(await outcome(service, `outer?revision=${whole}`, as('outer'))).toBe(404);
+});
+
+test('an old version’s inner skill is denied by the name that it had', async () => {
+  const files = { 'outer/SKILL.md': skillText('outer'), 'outer/helper/SKILL.md': skillText('bad') };
+  const service = await serveTeam(files, { nested: true, lenientNames: true });
+  const whole = await service.revisionOf('outer');
+  await service.commit({ 'outer/helper': null });
+  await service.configure({ deny: ['bad'] });
+  expect(await outcome(service, `outer?revision=${whole}`)).toBe(410);
+});

@@ -50,7 +50,8 @@ test('a hold of one of two identical copies leaves the other alone', async () =>
   for (const name of ['hr:plan', 'plan']) {
     await service.configure({ hold: [{ name, source: 'team', revision }] });
     expect(await outcome(service, 'hr:plan', as('hr'))).toBe('Old');
-    expect(await outcome(service, 'pub:plan', as('pub'))).toBe('New');
+    for (const name of ['plan', 'pub:plan']) expect(await outcome(service, name, as('pub'))).toBe('New');
+    expect(await outcome(service, 'plan', as('all'))).toBe('Old');
     expect(await outcome(service, `pub:plan?revision=${revision}`, as('pub'))).toBe(404);
   }
 });
@@ -80,4 +81,25 @@ test('a denied revision stays denied in another plugin', async () => {
   await service.configure({ deny: [{ name: 'hr:plan', revision: await service.revisionOf('plan') }] });
   await service.commit({ 'hr/skills': null, ...pluginSkill('pub', 'plan', STEPS) });
   expect(await outcome(service, 'plan')).toBe(410);
+});
+
+test('and under an unreadable marketplace, which takes its shared files away', async () => {
+  const marketplace = '.claude-plugin/marketplace.json';
+  const files = { [marketplace]: '{"plugins":[{"name":"pub","source":"./pub"}]}', 'pub/N.md': 'n' };
+  const service = await serveTeam({ ...files, 'pub/bad/SKILL.md': skillText('bad') }, { share: ['pub/N.md'] });
+  await service.configure({ deny: [{ name: 'pub:bad', revision: await service.revisionOf('bad') }] });
+  await service.commit({ [marketplace]: '{"plugins":[' });
+  expect([await outcome(service, 'bad'), await service.names()]).toEqual([410, []]);
+});
+
+test('a move to another plugin in two commits keeps its pins, and a deletion beside another skill does not', async () => {
+  const service = await serveTeam({
+    ...pluginSkill('hr', 'plan', STEPS),
+    ...pluginSkill('hr', 'pay', STEPS.repeat(3)),
+  });
+  const [plan, pay] = [await service.revisionOf('plan'), await service.revisionOf('pay')];
+  await service.commit({ ...pluginSkill('pub', 'plan', `${STEPS}\nRest.`), ...pluginSkill('pub', 'pay', 'Other') });
+  await service.commit({ 'hr/skills': null });
+  expect(await outcome(service, `plan?revision=${plan}`)).toBe(STEPS);
+  expect(await outcome(service, `pay?revision=${pay}`)).toBe(404);
 });

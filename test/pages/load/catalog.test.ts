@@ -147,7 +147,7 @@ test('a search counts only what fits, and gives it before any warning', async ()
     }),
   });
   const text = textOf((await get('/ui?q=fill+pdf-forms')).text);
-  expect(text).toMatch(/1 skill fits, and 1 weak match .* fill-pdf-forms .* refused .* Weak matches/);
+  expect(text).toMatch(/1 skill fits, and 1 weak match .* fill-pdf-forms .* Weak matches .* refused/);
 });
 
 test('a collection’s page says what its menu holds, is empty beside another source, and shows a failure', async () => {

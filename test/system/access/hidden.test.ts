@@ -1,4 +1,4 @@
-import pLimit from 'p-limit';
+import PQueue from 'p-queue';
 import { expect, test } from 'vitest';
 import { postToGit } from '../../protocols/git-client.js';
 import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
@@ -140,8 +140,8 @@ test('a hidden skill is on no surface, even straight after a privileged caller h
     if (showsSecret) routesWithSecrets.add((await lineOf(full.logs, privileged)).route);
   }
   // Side by side, because an unknown pin waits for a fetch, and those are a second apart.
-  const limit = pLimit(64);
-  await Promise.all(requestsFor(revisions).map((request) => limit(compare, request)));
+  const queue = new PQueue({ concurrency: 64 });
+  await Promise.all(requestsFor(revisions).map((request) => queue.add(() => compare(request))));
 
   // A route that is added later fails here until it is asked above, in a way that shows an operator the secret.
   const guarded = full.routes.filter(({ url, config }) => !config?.access && !WITHOUT_SKILLS.test(url));

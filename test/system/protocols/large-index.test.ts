@@ -33,7 +33,7 @@ async function run(entry: object, cacheDir: string) {
   const archive = vi.spyOn(SkillHandle.prototype, 'archive');
   onTestFinished(() => archive.mockRestore());
   const [v2, v1] = await Promise.all([service.get(V2), service.get(V1)]);
-  const zipped = archive.mock.contexts.map(({ found }) => found.name).sort();
+  const zipped = archive.mock.contexts.map(({ entry }) => entry.name).sort();
   archive.mockRestore();
   for (const { url, digest } of v2.json.skills) expect(`sha256:${sha256((await service.get(url)).bytes)}`).toBe(digest);
   await service.stop();

@@ -1,5 +1,6 @@
 import { renameSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { pluginSkill } from '../../catalog/support.js';
 import { proxyTo } from '../../client/proxy.js';
 import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
 import { startService } from '../../support/service.js';
@@ -11,6 +12,15 @@ const linking = (name: string, ...others: string[]) => ({
 const SELECTIONS = [[[]], [['one', 'two']]];
 
 describe('a locked skill', () => {
+  it.each([[[]], [['plan']]])('stays with its plugin when another takes its name, once, under %j', async (args) => {
+    const { pull, change, read, folders } = await pulled({ args, kind: 'git', files: pluginSkill('growth', 'plan') });
+    await change(pluginSkill('aaa', 'plan'));
+    expect(await pull()).toMatchObject(failure(0, /^Kept plan as growth:plan/));
+    expect([folders(), read('skills/plan/SKILL.md')]).toEqual([['plan'], expect.stringContaining('growth plan')]);
+    await pull('--add', 'plan', '--source', 'team');
+    expect(read('skills/plan/SKILL.md')).toContain('aaa plan');
+  });
+
   it('is not taken for deleted while the server has not loaded its source', async () => {
     const { pull, tree } = await pulled();
     const before = tree();

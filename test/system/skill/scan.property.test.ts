@@ -144,7 +144,7 @@ async function openGit(git: string, chosen: object) {
 test('a git source equals a fresh load after each commit, and so does one folder found alone', async () => {
   const served = async (catalog) => {
     const reader = catalog.reader();
-    return [await reader.withRevisions(await reader.discover()), reader.diagnostics({ limit: Infinity }).items];
+    return [await reader.discover({ include: 'revision' }), reader.diagnostics({ limit: Infinity }).items];
   };
   await fc.assert(
     fc.asyncProperty(keys, history, async (chosen, steps) => {
@@ -154,10 +154,9 @@ test('a git source equals a fresh load after each commit, and so does one folder
         for (const each of edits) apply(repository.folder, each as never);
         repository.commit();
         await catalog.sync('local');
-        const { skills, diagnostics, openTree } = catalog.reader().view().shelves[0].index!.content;
+        const { skills, diagnostics, openTree } = catalog.reader().view().sources[0].content!;
         const fresh = await describeScan(await scanTree(openTree!(), rules));
-        const current = skills.map((found) => found.standsIn?.refused ?? found);
-        expect(await describeScan({ skills: current, diagnostics })).toEqual(fresh);
+        expect(await describeScan({ skills, diagnostics })).toEqual(fresh);
         for (const path of new Set([...SKILLS, '.', ...Object.keys(fresh.skills)])) {
           const found = await findSkillAt(openTree!(), path, { ...PLACE, rules });
           expect(found && (await describeSkill(found))).toEqual(fresh.skills[path]);

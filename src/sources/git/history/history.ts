@@ -5,7 +5,7 @@ import { ancestorsOf, baseName, folderOf, joinPath } from '../../../skill/tree.j
 import type { FormerSkill, History, PastVersion } from '../../source.js';
 import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
 import { authorsOfBranch, type LoggedCommit } from './log.js';
-import { originOf, renamedTo } from './moves.js';
+import { isCopyOf, originOf, renamedTo } from './moves.js';
 import { namesIn } from './names.js';
 import type { OldVersions } from './old-versions.js';
 
@@ -62,7 +62,7 @@ export class GitHistory implements History {
     return endedBy && this.has(endedBy) ? endedBy : undefined;
   }
 
-  skillAt({ path }: SkillFolder, { id }: LoggedCommit): Promise<SkillVersion | undefined> {
+  skillAt({ path }: Pick<SkillFolder, 'path'>, { id }: LoggedCommit): Promise<SkillVersion | undefined> {
     return this.versions.skillAt(id, this.log.base, path);
   }
 
@@ -104,7 +104,7 @@ export class GitHistory implements History {
 
   /**
    * Whether a newer folder went on with the name, and still does. That is one which came as this one went, or which
-   * came beside it in the same plugin, as a copy does. How alike the two are does not matter.
+   * came beside it, in the same plugin or as a copy.
    */
   async #isReplaced(name: string, folder: SkillFolder, others: SkillFolder[]): Promise<boolean> {
     const end = this.endOf(folder);
@@ -114,9 +114,8 @@ export class GitHistory implements History {
       if (start.order <= startOf(folder).order || start.order > end.order) continue;
       const [left, came] = [await this.skillAt(folder, this.before(start)), await this.skillAt(other, start)];
       const isSamePlugin = (left?.plugin ?? came?.plugin) === (came?.plugin ?? left?.plugin);
-      if (came?.name !== name || (start !== end && !isSamePlugin)) continue;
-      // A broken skill says too little of itself to take another's pins, unless it is that very skill.
-      if (!isServed(came) && (await originOf(other, this)) !== folder) continue;
+      if (came?.name !== name) continue;
+      if (start !== end && !isSamePlugin && !(await isCopyOf(folder, other, this))) continue;
       if (!this.endOf(other) || (await this.#isReplaced(name, other, others))) return true;
     }
     return false;
@@ -173,7 +172,7 @@ export class GitHistory implements History {
       get edit() {
         return folder.commits.findLast(({ order }) => order <= commit.order)!;
       },
-      open: () => this.skillAt(folder, commit),
+      open: (inner) => this.skillAt({ path: inner ? joinPath(folder.path, inner) : folder.path }, commit),
       sameNamed: (name) => Promise.all([commit, this.before({ order: until })].map((at) => sameNamedAt(name, at))),
       branchAuthors: () => authorsOfBranch(this.versions.clone.git, commit.id, joinPath(this.log.base, folder.path)),
     };

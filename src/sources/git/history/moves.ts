@@ -46,6 +46,25 @@ async function lastWhole(
   return last;
 }
 
+/** The files of one folder that went or were copied when another came, and whether git finds each in that one. */
+async function filesMoved(from: SkillFolder, to: SkillFolder, history: History) {
+  const start = startOf(to);
+  const [old, current] = [from, to].map(({ path }) => joinPath(history.log.base, path)) as [string, string];
+  const changes = await renamesBetween(history.versions.clone.git, history.before(start).id, start.id, [old, current]);
+  return changes.flatMap(({ from: was, to: is }) => {
+    const path = pathWithin(old, was);
+    return path && !BOILERPLATE.test(path)
+      ? { path, isMoved: is !== undefined && pathWithin(current, is) !== undefined }
+      : [];
+  });
+}
+
+const isMovedSkillFile = ({ path, isMoved }: { path: string; isMoved: boolean }) => isMoved && isSkillFileName(path);
+
+export async function isCopyOf(from: SkillFolder, to: SkillFolder, history: History): Promise<boolean> {
+  return (await filesMoved(from, to, history)).some(isMovedSkillFile);
+}
+
 async function isMove(from: SkillFolder, left: SkillVersion, to: SkillFolder, came: SkillVersion, history: History) {
   if (left.folderName !== came.folderName && left.name !== came.name) return false;
   const start = startOf(to);
@@ -55,19 +74,10 @@ async function isMove(from: SkillFolder, left: SkillVersion, to: SkillFolder, ca
   if (isLate && !isPlausible) return false;
   if (!isLate && isPlausible && left.header?.description === came.header.description) return true;
 
-  const [old, current] = [from, to].map(({ path }) => joinPath(history.log.base, path)) as [string, string];
-  const changes = await renamesBetween(history.versions.clone.git, history.before(start).id, start.id, [old, current]);
-  const files = changes.flatMap(({ from: was, to: is }) => {
-    const path = pathWithin(old, was);
-    return path && !BOILERPLATE.test(path)
-      ? { path, isMoved: is !== undefined && pathWithin(current, is) !== undefined }
-      : [];
-  });
+  const files = await filesMoved(from, to, history);
   const others = files.filter(({ path }) => !isSkillFileName(path));
   const hasMostFiles = others.filter(({ isMoved }) => isMoved).length > others.length / 2;
-  return (
-    files.some(({ path, isMoved }) => isMoved && isSkillFileName(path)) || (!isLate && isPlausible && hasMostFiles)
-  );
+  return files.some(isMovedSkillFile) || (!isLate && isPlausible && hasMostFiles);
 }
 
 async function findOrigin(

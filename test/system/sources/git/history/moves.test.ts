@@ -40,7 +40,7 @@ describe('another folder of the same name', () => {
       expect(await service.names()).toEqual([]);
       expect(await service.skill('review')).toMatchObject({ status: 422 });
     }
-    expect(await running.skill('review', revision)).toMatchObject({ status: 404 });
+    expect(await running.skill('review', revision)).toMatchObject({ path: 'b/skills/review' });
   });
 
   test('lends no versions to an unrelated skill that takes its place', async () => {
