@@ -37,7 +37,7 @@ async function menuOf(reader: Reader, options: MenuOptions): Promise<string> {
   const { query, source, collection, ...search } = options;
   const { budget } = search;
   if (query !== undefined)
-    return (await reader.rank(query, { ...search, source, collection, invocableOnly: true })).block;
+    return (await reader.rank(query, { ...search, source, collection, invocableOnly: true })).toBlock();
   if (budget === undefined) return availableSkillsBlock(await reader.discover({ source, collection }));
   return (await reader.menu({ source, collection, budget: checked(budgetSchema, { budget }).budget })).block;
 }

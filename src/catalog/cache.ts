@@ -7,6 +7,7 @@ import { placed, type Finding } from '../skill/finding.js';
 import type { SkillVersion, ServedVersion } from '../skill/skill.js';
 import { MIB } from '../skill/limits.js';
 import { loadSkill, type LoadedSkill, type Refused, type SkillFile } from '../skill/files/load.js';
+import { outlineOf, reloadSkill, type Outline } from '../skill/files/outline.js';
 import { ChangedError, type ByteRange } from '../skill/tree.js';
 
 const MAX_BYTES = 24 * MIB;
@@ -17,6 +18,7 @@ interface Facts {
   revision?: string;
   refusals?: Diagnostic[];
   tokens?: number;
+  outline?: Outline;
   withPlaceholders?: ServedVersion;
   /** One with a rival is only for callers who may see that skill too. */
   reports?: { diagnostic: Diagnostic; rival?: SkillRef }[];
@@ -68,10 +70,13 @@ export class VersionCache {
   }
 
   async load(version: ServedVersion): Promise<LoadedSkill | Refused> {
-    const skill = await this.keep(version.key, () => loadSkill(version, this.#digests), bytesOfSkill);
     const facts = this.factsOf(version);
+    const read = () => (facts.outline ? reloadSkill(version, facts.outline) : loadSkill(version, this.#digests));
+    const skill = await this.keep<LoadedSkill | Refused>(version.key, read, bytesOfSkill);
+    if (facts.revision !== undefined) return skill;
     if (!('refusals' in skill)) {
       facts.revision = skill.revision;
+      facts.outline = outlineOf(skill);
       facts.withPlaceholders = skill.withPlaceholders;
     } else if (!facts.refusals) {
       facts.refusals = skill.refusals;

@@ -17,7 +17,7 @@ export interface SearchResult {
   tokens?: number;
   omitted?: number;
   /** The prompt block for `skills`. It is made on request, since most callers want JSON. */
-  readonly block: string;
+  toBlock(): string;
 }
 
 function sourcesOf({ sources }: Snapshot): SearchSource[] {
@@ -75,20 +75,15 @@ export class Searcher {
     const { found, total, isMiss } = await this.#search.find(view, q, options);
     const skills = summarize(found.map(({ skill }) => skill));
     found.forEach(({ matched, confidence, reason }, at) => {
-      Object.assign(skills[at]!, { matched, confidence }, reason === undefined ? undefined : { reason });
+      const entry = skills[at]!;
+      entry.matched = matched;
+      entry.confidence = confidence;
+      if (reason !== undefined) entry.reason = reason;
     });
     const offered = total - found.filter(({ skill }) => !isInvocable(skill.version)).length;
-    if (budget === undefined)
-      return {
-        skills,
-        total,
-        isMiss,
-        get block() {
-          return blockOf(skills, offered);
-        },
-      };
+    if (budget === undefined) return { skills, total, isMiss, toBlock: () => blockOf(skills, offered) };
     const kept = withinBudget(budget, skills, offered);
     const omitted = skills.length - kept.skills.length;
-    return { skills: kept.skills, total, isMiss, tokens: kept.tokens, omitted, block: kept.block };
+    return { skills: kept.skills, total, isMiss, tokens: kept.tokens, omitted, toBlock: () => kept.block };
   }
 }

@@ -2,6 +2,7 @@ import { LRUCache } from 'lru-cache';
 
 // The key, the bookkeeping and the objects around a value, so that tiny values cannot pile up without bound.
 const ENTRY_OVERHEAD_BYTES = 400;
+const REMEMBERED_MISSES = 4096;
 
 export interface CacheCounts {
   readonly name: string;
@@ -14,6 +15,7 @@ export const countsFor = (name: string): CacheCounts => ({ name, hits: 0, misses
 /** Keeps the most recently used values up to a size in bytes. Callers that miss together share one load. */
 export class ByteCache<Key extends string | number, Value extends object> {
   readonly #values: LRUCache<Key, Value>;
+  readonly #turnedAway = new Set<Key>();
   readonly #loading = new Map<Key, { result?: Promise<Value> }>();
 
   constructor(
@@ -33,7 +35,8 @@ export class ByteCache<Key extends string | number, Value extends object> {
 
   keep(key: Key, value: Value, bytesOf = this.bytesOf): Value {
     const size = Math.ceil(bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES;
-    this.#values.set(key, value, { size });
+    const hasRoom = this.#values.calculatedSize + size <= this.#values.maxSize;
+    if (hasRoom || this.#isAskedAgain(key)) this.#values.set(key, value, { size });
     return value;
   }
 
@@ -56,5 +59,16 @@ export class ByteCache<Key extends string | number, Value extends object> {
     // A Map's outgrown tables hold their entries until a full collection, so each value would reach the old heap.
     this.#loading.get(key)!.result = undefined;
     this.#loading.delete(key);
+  }
+
+  /**
+   * A full cache takes a value only at its second miss in a short while. So one pass over everything neither flushes
+   * what is hot nor fills the heap with values that last just long enough to be costly to collect.
+   */
+  #isAskedAgain(key: Key): boolean {
+    if (this.#turnedAway.delete(key)) return true;
+    if (this.#turnedAway.size >= REMEMBERED_MISSES) this.#turnedAway.clear();
+    this.#turnedAway.add(key);
+    return false;
   }
 }

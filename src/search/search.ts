@@ -1,3 +1,4 @@
+import PQueue from 'p-queue';
 import { CatalogError, messageOf } from '../contract/errors.js';
 import type { SkillRef } from '../contract/scope.js';
 import { within } from '../runtime/deadline.js';
@@ -8,6 +9,7 @@ import { Corpus, type Place } from './index/corpus.js';
 import type { SearchSkill } from './index/documents.js';
 import { LiveIndex } from './index/live-index.js';
 import { indexThread } from './index/thread.js';
+import { MAX_WHOLE_QUERY } from './query/query.js';
 import { rank, type Hit, type RankOptions } from './query/ranking.js';
 import { BY_NAME } from './query/reasons.js';
 import { queryAsName } from './tokens.js';
@@ -56,8 +58,10 @@ interface Selection<Skill> {
   skills: Skill[];
   /** By name, the skills that the index does not hold under that name: new ones, and those that the view renames. */
   notIndexed: Map<string, Skill>;
-  priors: { all: Float32Array; invocable: Float32Array };
+  priors: { all?: Float32Array; invocable?: Float32Array };
 }
+
+const unlessAllOne = (priors: Float32Array) => (priors.every((prior) => prior === 1) ? undefined : priors);
 
 function select<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Skill[]): Selection<Skill> {
   const [places, skills, notIndexed]: [Place[], Skill[], Map<string, Skill>] = [[], [], new Map<string, Skill>()];
@@ -68,12 +72,20 @@ function select<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Sk
   }
   const all = Float32Array.from(skills, (skill) => (deprecationOf(skill.version) === undefined ? 1 : DEPRECATED_PRIOR));
   const invocable = all.map((prior, at) => (isInvocable(skills[at]!.version) ? prior : 0));
-  return { revision: index.revision, corpus: new Corpus(places), skills, notIndexed, priors: { all, invocable } };
+  return {
+    revision: index.revision,
+    corpus: new Corpus(places),
+    skills,
+    notIndexed,
+    priors: { all: unlessAllOne(all), invocable: unlessAllOne(invocable) },
+  };
 }
 
 /** The catalog's one way into search. It indexes every source from the first search on, and answers for one view at a time. */
 export class Search {
   readonly #thread = indexThread();
+  /** Searches that arrive together would advance in step, each with its scores in memory, at two thirds of the rate. */
+  readonly #shortSearches = new PQueue({ concurrency: 1 });
   readonly #index = new LiveIndex(this.#thread);
   #sources: readonly SearchSource[] = [];
   /** By source. */
@@ -118,20 +130,28 @@ export class Search {
   async find<Skill extends SearchSkill>(
     view: SearchView<Skill>,
     query: string,
-    { invocableOnly, ...options }: FindOptions,
+    { invocableOnly, limit, minConfidence, context }: FindOptions,
   ): Promise<Results<Skill>> {
     const kept = view.memo<{ selection?: Selection<Skill> }>('search', () => ({}));
     if (kept.selection?.revision !== this.#index.revision) kept.selection = select(this.#index, view.listed);
     const { corpus, skills, notIndexed, priors } = kept.selection;
-    const ranking = await rank(corpus, query, { ...options, priors: invocableOnly ? priors.invocable : priors.all });
-    const found = ranking.hits.map(({ position, ...hit }) => ({ ...hit, skill: skills[position]! }));
+    const run = () =>
+      rank(corpus, query, { limit, minConfidence, context, priors: invocableOnly ? priors.invocable : priors.all });
+    const isShort = query.length <= MAX_WHOLE_QUERY && !context?.length;
+    const ranking = await (isShort ? this.#shortSearches.add(run) : run());
+    const found = ranking.hits.map(({ position, confidence, matched, reason }) => ({
+      skill: skills[position]!,
+      confidence,
+      matched,
+      reason,
+    }));
 
     const named = notIndexed.size > 0 ? notIndexed.get(queryAsName(query)) : undefined;
     if (!named || (invocableOnly && !isInvocable(named.version)))
       return { found, total: ranking.total, isMiss: ranking.isMiss };
     const others = found.filter(({ skill }) => skill !== named);
     return {
-      found: [{ skill: named, matched: [], confidence: 1, reason: BY_NAME }, ...others].slice(0, options.limit),
+      found: [{ skill: named, matched: [], confidence: 1, reason: BY_NAME }, ...others].slice(0, limit),
       total: ranking.total + Number(others.length === found.length),
       isMiss: false,
     };

@@ -70,7 +70,7 @@ async function searchAnswer(reader: Reader, request: SearchRequest, audit: Audit
   audit.scoped(request);
   const result = await reader.rankChecked(isPrompt ? { ...request, invocableOnly: true } : request);
   audit.search = { query: request.q, isMiss: result.isMiss };
-  if (isPrompt) return asText(result.block);
+  if (isPrompt) return asText(result.toBlock());
   const { skills, total, tokens, omitted } = result;
   const missing = reader.view(request).missingSources;
   const missingSources = missing.length > 0 ? missing : undefined;

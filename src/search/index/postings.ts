@@ -1,5 +1,4 @@
 import { FIELDS, IN_SUBJECT, type Field } from './fields.js';
-import { indexIn } from './keys.js';
 
 /** The documents that hold a term, in ascending order, each with the term's weight there and the fields that hold it. */
 export interface Postings {
@@ -83,8 +82,24 @@ export function weigh(
   return { documents: Uint32Array.from(documents), weights, fields, heldIn, inSubject };
 }
 
+/** Where a document stands among a term's, or -1. Documents are spread about evenly, so the search starts at a guess. */
+export function placeIn({ documents }: Postings, document: number): number {
+  const last = documents.length - 1;
+  if (last < 0 || document > documents[last]!) return -1;
+  let low = Math.floor((document * last) / (documents[last]! || 1));
+  let high = low;
+  for (let step = 4; low > 0 && documents[low]! > document; step *= 2) low = Math.max(0, low - step);
+  for (let step = 4; documents[high]! < document; step *= 2) high = Math.min(last, high + step);
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (documents[middle]! < document) low = middle + 1;
+    else high = middle;
+  }
+  return documents[low] === document ? low : -1;
+}
+
 /** The fields in which a document holds a term. */
 export function fieldsIn(postings: Postings, document: number): number {
-  const at = indexIn(postings.documents, document);
+  const at = placeIn(postings, document);
   return at < 0 ? 0 : postings.fields[at]!;
 }

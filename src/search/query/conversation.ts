@@ -37,9 +37,10 @@ export interface Verdict {
 
 export async function judgeTurn(text: string, { corpus, limit, priors, isExact }: Setting): Promise<Verdict> {
   const { positions, size } = corpus;
-  const read = await readQuery(text, corpus, isExact);
+  const query = await readQuery(text, corpus, isExact);
   const priorOf = (document: number) => priors?.[positions[document]!] ?? 1;
-  const query = { ...read, triggered: read.triggered.filter(priorOf), grouped: read.grouped.filter(priorOf) };
+  query.triggered = query.triggered.filter(priorOf);
+  query.grouped = query.grouped.filter(priorOf);
   const scores = scoreAll(query, size);
   if (priors) for (let at = 0; at < size; at++) scores[at]! *= priors[positions[at]!]!;
   let top = topOf(scores, positions, Math.max(limit, JUDGED));

@@ -1,4 +1,4 @@
-import { indexIn } from '../index/keys.js';
+import { placeIn } from '../index/postings.js';
 import type { Query, QueryTerm } from './query.js';
 
 /** A term of the query that a document holds, with what it earns there. */
@@ -15,7 +15,7 @@ function matchesAmong(terms: QueryTerm[], document: number): Match[] {
   for (const term of terms) {
     const { way, factor, postings } = term;
     // Pairs and characters only add to the matches of words.
-    const at = way === 'pair' || way === 'character' ? -1 : indexIn(postings.documents, document);
+    const at = way === 'pair' || way === 'character' ? -1 : placeIn(postings, document);
     if (at >= 0) matches.push({ term, fields: postings.fields[at]!, score: factor * postings.weights[at]! });
   }
   return matches;
@@ -30,8 +30,7 @@ export function matchesOf(document: number, { terms, guesses }: Query): Match[] 
   }
   // Chinese and its translation are the same words, which must not be counted twice.
   const scoreBy = (way: QueryTerm['way']) => scoreOf(matches.filter(({ term }) => term.way === way));
-  const translated = scoreBy('translation');
-  if (translated === 0) return matches;
-  const weaker = translated > scoreBy('cjk') ? 'cjk' : 'translation';
+  if (!matches.some(({ term }) => term.way === 'translation')) return matches;
+  const weaker = scoreBy('translation') > scoreBy('cjk') ? 'cjk' : 'translation';
   return matches.filter(({ term }) => term.way !== weaker);
 }

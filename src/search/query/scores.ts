@@ -5,7 +5,8 @@ import type { Query, QueryTerm } from './query.js';
 const WEAKER_READING = 0.5;
 
 function add(scores: Float64Array, { factor, postings: { documents, weights } }: QueryTerm): void {
-  for (let at = 0; at < documents.length; at++) scores[documents[at]!]! += factor * weights[at]!;
+  const { length } = documents;
+  for (let at = 0; at < length; at++) scores[documents[at]!]! += factor * weights[at]!;
 }
 
 /** By document, the best of several terms that it holds in the right fields. */

@@ -30,14 +30,17 @@ export class Parser {
   /** Once `signal` aborts, the files that still wait are not parsed. */
   constructor(private readonly signal?: AbortSignal) {}
 
-  parse<Kind extends keyof Parsers>(
+  async parse<Kind extends keyof Parsers>(
     kind: Kind,
     ...input: Parameters<Parsers[Kind]>
   ): Promise<ReturnType<Parsers[Kind]>> {
     const parse = PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>;
+    const isLight = IS_LIGHT[kind](input[0]);
+    // With time left in the slice and nothing waiting, the queue would only cost as much again.
+    if (isLight && this.#queue.pending === 0 && !pace()) return parse(...input);
     return this.#queue.add(async () => {
       this.signal?.throwIfAborted();
-      if (!IS_LIGHT[kind](input[0])) return thread.run(kind, ...input);
+      if (!isLight) return thread.run(kind, ...input);
       await pace();
       return parse(...input);
     });

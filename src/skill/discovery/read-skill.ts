@@ -49,7 +49,7 @@ async function headerOf(file: TreeFile, place: SkillPlace, parser: Parser): Prom
   const rules = { folderName: place.folderName, lenientNames: place.selection.rules.lenientNames };
   const frontmatter = throughFrontmatter(bytes);
   if (!frontmatter) return readHeader(bytes, rules);
-  return { ...(await parser.parse('header', frontmatter, rules)), size: frontmatter.length };
+  return Object.assign(await parser.parse('header', frontmatter, rules), { size: frontmatter.length });
 }
 
 async function policyOf(file: TreeFile | 'barred' | 'absent', parser: Parser): Promise<Sized<Policy>> {

@@ -207,11 +207,23 @@ export class Walk {
       const message = 'This is a git submodule, and is not searched for skills. Add its repository as a source.';
       this.#report(folder, joinPath(folder.shown, name), warning('submodule', message));
     } else if (kind === 'folder') {
+      if (await this.#holdsOnlyFiles(folder, joinPath(folder.real, name))) return;
       await this.#enter(visit, name, joinPath(folder.real, name), id);
     } else if (!isSkillFileName(name)) {
       if (!folder.isOfSkill && (await isNearSkillFile(name, ''))) this.#noteNearSkill(folder, name);
       await this.#followLink(visit, name);
     }
+  }
+
+  /** Most folders inside a skill hold a few files and no further skill. Remembering each would nearly double a scan. */
+  async #holdsOnlyFiles(parent: ScannedFolder, real: string): Promise<boolean> {
+    if (!parent.isOfSkill) return false;
+    const entries = await this.tree.list(real).catch(() => undefined);
+    if (!entries?.every(({ name, kind }) => kind === 'file' && !isSkillFileName(name))) return false;
+    this.#usage.add('folders', 1);
+    this.#usage.add('entries', entries.length);
+    parent.entryCount += entries.length;
+    return true;
   }
 
   async #takeFile({ folder, before }: Visit, name: string, real: string): Promise<void> {

@@ -15,6 +15,24 @@ export interface HashedFiles {
   findings: Finding[];
 }
 
+export function skillFileOf({ path, target, isShared, content }: ListedFile, facts: FileFacts): SkillFile {
+  const { digest, hasShebang, isExecutable, looksLikeText, isLfsPointer } = facts;
+  const [size, mediaType] = [content.size, mediaTypeOf(path, facts)];
+  return {
+    path,
+    target,
+    isShared,
+    content,
+    size,
+    mediaType,
+    digest,
+    hasShebang,
+    isExecutable,
+    looksLikeText,
+    isLfsPointer,
+  };
+}
+
 /** Describes each file by its content, with at most `width` reads under way. */
 export async function hashFiles(
   listed: readonly ListedFile[],
@@ -22,12 +40,11 @@ export async function hashFiles(
   factsFor: (content: TreeFile) => FileFacts | Promise<FileFacts>,
 ): Promise<HashedFiles> {
   const outcomes = new Array<SkillFile | Finding>(listed.length);
-  await visitPaced(listed, width, async ({ path, target, isShared, content }, index) => {
+  await visitPaced(listed, width, async (file, index) => {
+    const { path, content } = file;
     if (content.withheld) return void (outcomes[index] = lfsWarning(path, content.withheld));
     try {
-      const facts = await factsFor(content);
-      const mediaType = mediaTypeOf(path, facts);
-      outcomes[index] = { path, target, isShared, content, size: content.size, mediaType, ...facts };
+      outcomes[index] = skillFileOf(file, await factsFor(content));
     } catch (error) {
       if (!(error instanceof UnreadableError)) throw error;
       outcomes[index] = { ...unreadable(path), file: path };

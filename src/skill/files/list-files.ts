@@ -28,6 +28,8 @@ export interface FileListing {
   ignored: string[];
   /** SKILL.md as it is spelled in the folder. */
   skillFileName: string;
+  /** Each file lies at the path that it is listed under, with no link on the way. */
+  isLiteral: boolean;
   /** Changes whenever a file does, or which are left out. */
   stamp: string;
 }
@@ -187,5 +189,15 @@ export async function listFiles(skill: Listable): Promise<FileListing> {
   const faults = findings.map(({ level, file }) => [level, file]);
   const stamps = files.map(({ path, content }) => [path, content.stamp]);
   const stamp = hash('sha256', JSON.stringify([stamps, faults, withheld]), 'base64');
-  return { files, findings, withheld, ignored: lister.ignored.sort(byteOrder), skillFileName: skillEntry.name, stamp };
+  const isLiteral =
+    skillEntry.kind === 'file' && skillEntry.name === SKILL_FILE && files.every(({ target }) => !target);
+  return {
+    files,
+    findings,
+    withheld,
+    ignored: lister.ignored.sort(byteOrder),
+    skillFileName: skillEntry.name,
+    isLiteral,
+    stamp,
+  };
 }

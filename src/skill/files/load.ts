@@ -25,6 +25,7 @@ export interface LoadedSkill extends Body {
   diagnostics: Diagnostic[];
   /** Set if placeholders were left out: the variant that keeps them, whose revision stored pins and denials may name. */
   withPlaceholders?: ServedVersion;
+  isLiteral?: FileListing['isLiteral'];
 }
 
 /** Why a skill that discovery accepted cannot be served after all. */
@@ -97,7 +98,9 @@ export async function loadSkill(version: ServedVersion, digests: Digests): Promi
   const added = placed([...listing.findings, ...leftOutOf(listing, version), ...findings], version);
   return {
     version,
-    ...body,
+    instructions: body.instructions,
+    firstLine: body.firstLine,
+    isLiteral: listing.isLiteral,
     revision: revisionOf(files),
     files: byPath(files),
     diagnostics: [...version.diagnostics, ...added],

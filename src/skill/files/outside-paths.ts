@@ -17,6 +17,8 @@ const MARKDOWN = /\.(md|markdown|mdx)$/i;
 const PLACEHOLDER = String.raw`(?<placeholder>\{baseDir\}|\$\{?(?:(?:CLAUDE_)?SKILL_DIR|CLAUDE_PLUGIN_ROOT)\}?)["']?(?=[/\\])`;
 const CLIMB = String.raw`(?<![\w./\\-])(?=(?:\.[/\\])?\.\.[/\\])`;
 const REST = String.raw`(?<rest>(?<=<)[^<>\n]{1,1024}(?=>)|[\p{L}\p{M}\p{N}_./\\%@+~-]{1,1024})`;
+/** Most files have neither a way up nor a placeholder, and this is far quicker to tell. */
+const MAY_WRITE_PATH = /\.\.[/\\]|[{$]/;
 const WRITTEN_PATH = new RegExp(`(?:${PLACEHOLDER}|${CLIMB})${REST}`, 'gu');
 
 /** Without a manifest, the plugin's folder is taken to be the one that holds `skills/`. */
@@ -29,6 +31,7 @@ const resolve = (...parts: string[]) => folderOf(posix.join(...parts).replace(/\
  * a sentence. They need not exist. `hasOwn` says whether the skill has a file or folder at a path in it.
  */
 export function outsidePathsIn(text: string, file: string, skill: Place, hasOwn: (path: string) => boolean): string[] {
+  if (!MAY_WRITE_PATH.test(text)) return [];
   const inSkill = (path: string) => pathWithin(folderOf(skill.path), path);
   const targets = new Set<string>();
   for (const { groups } of text.matchAll(WRITTEN_PATH)) {

@@ -16,7 +16,7 @@ const MAX_OUTSIDE_COMMITS = 1000;
 export interface Step extends PastVersion {
   commit: LoggedCommit;
   /** The last commit up to this one that touched the skill's own folder. */
-  edit: LoggedCommit;
+  edit(): LoggedCommit;
 }
 
 /** A source's history as one head has it. The log may have grown since, so only its first `length` commits count. */
@@ -169,9 +169,7 @@ export class GitHistory implements History {
     return {
       key: `${this.versions.id} ${commit.id} ${this.log.base} ${folder.path}`,
       commit,
-      get edit() {
-        return folder.commits.findLast(({ order }) => order <= commit.order)!;
-      },
+      edit: () => folder.commits.findLast(({ order }) => order <= commit.order)!,
       open: (inner) => this.skillAt({ path: inner ? joinPath(folder.path, inner) : folder.path }, commit),
       sameNamed: (name) => Promise.all([commit, this.before({ order: until })].map((at) => sameNamedAt(name, at))),
       branchAuthors: () => authorsOfBranch(this.versions.clone.git, commit.id, joinPath(this.log.base, folder.path)),

@@ -45,11 +45,11 @@ export class LastGoodVersions {
   ): Promise<Omit<LastGood, 'faults'> | undefined> {
     const [current, ...earlier] = await history.versionsOf(skill);
     // No change outside its folder mends a SKILL.md.
-    let badEdit = this.#hasBadFile(skill) ? current?.edit : undefined;
+    let badEdit = this.#hasBadFile(skill) ? current?.edit() : undefined;
     for (const past of earlier) {
-      const version = past.edit === badEdit ? undefined : await past.open();
+      const version = past.edit() === badEdit ? undefined : await past.open();
       if (!version) continue;
-      if (!isServed(version)) badEdit = past.edit;
+      if (!isServed(version)) badEdit = past.edit();
       else if ((await this.#refusalsOf(version, digests)).length === 0) return { version, past };
     }
     return undefined;
