@@ -1,7 +1,9 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { SourceStatus } from '../../src/contract/api.js';
 import { percentile, table } from '../support/figures.js';
-import { get, getJson, startService } from '../support/servers.js';
+import { get, startService } from '../support/servers.js';
 import { commitAll, makeCatalog, scratchFolder, skillName } from '../support/skills.js';
 import { skillText, times, writeFiles } from './files.js';
 
@@ -43,7 +45,8 @@ export async function awkwardFiles(skills: number): Promise<string> {
   const rows = [];
   for (const [round, [shape, filesOf]] of Object.entries(SHAPES).entries()) {
     const names = times(skills, (number) => `shape-${round}-${number}`);
-    for (const name of names) writeFiles(join(repository, name), filesOf(name));
+    rmSync(join(repository, 'shapes'), { recursive: true, force: true });
+    for (const name of names) writeFiles(join(repository, 'shapes', name), filesOf(name));
     commitAll(repository);
 
     const started = performance.now();
@@ -55,12 +58,13 @@ export async function awkwardFiles(skills: number): Promise<string> {
       await read();
       waits.push(performance.now() - asked);
     }
-    await syncing;
+    const { state } = JSON.parse((await syncing).toString()) as SourceStatus;
     const seconds = (performance.now() - started) / 1000;
-    const { total } = await getJson<{ total: number }>(`${url}/skills?source=awkward&limit=1`);
-    if (total !== 1 + skills * (round + 1)) throw new Error(`Not every skill is served of the shape: ${shape}`);
-    rows.push([shape, seconds.toFixed(1), percentile(waits, 99).toFixed(1), percentile(waits, 100).toFixed(0)]);
+    const { status } = await fetch(`${url}/skills/${names.at(-1)}`);
+    if (status !== (state === 'ok' ? 200 : 404)) throw new Error(`The shape "${shape}" answered ${status}`);
+    const outcome = `${state === 'ok' ? 'Served' : 'Refused'} after ${seconds.toFixed(1)} s`;
+    rows.push([shape, outcome, percentile(waits, 100).toFixed(0)]);
   }
   await stop();
-  return table([`A commit of ${skills} skills with`, 'Served after s', 'Other source: p99 ms', 'Slowest ms'], rows);
+  return table([`A commit of ${skills} skills with`, 'Outcome', 'Slowest read of another source, ms'], rows);
 }

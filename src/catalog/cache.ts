@@ -18,6 +18,7 @@ interface Facts {
   revision?: string;
   refusals?: Diagnostic[];
   tokens?: number;
+  outsidePaths?: string[];
   outline?: Outline;
   withPlaceholders?: ServedVersion;
   /** One with a rival is only for callers who may see that skill too. */

@@ -224,9 +224,9 @@ export class Reader implements SkillReader {
   }
 
   /** The paths outside its folder, from its source's root, that a skill's Markdown writes. */
-  outsidePathsOf(skill: SkillHandle): Promise<string[]> {
-    const { version, without = '' } = skill.entry;
-    return this.catalog.cache.derive(version, `paths ${String(without)}`, () => outsidePathsOf(skill));
+  async outsidePathsOf(skill: SkillHandle): Promise<readonly string[]> {
+    if (skill.entry.without) return outsidePathsOf(skill);
+    return (this.catalog.cache.factsOf(skill.version).outsidePaths ??= await outsidePathsOf(skill));
   }
 
   activationOf(skill: SkillHandle, related: Related): Activation {

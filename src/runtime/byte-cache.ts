@@ -2,6 +2,8 @@ import { LRUCache } from 'lru-cache';
 
 // The key, the bookkeeping and the objects around a value, so that tiny values cannot pile up without bound.
 const ENTRY_OVERHEAD_BYTES = 400;
+/** Beyond this share of its size, the cache counts as full for a value that is asked for only once. */
+const SHARE_FOR_NEWCOMERS = 0.3;
 const REMEMBERED_MISSES = 4096;
 
 export interface CacheCounts {
@@ -35,7 +37,7 @@ export class ByteCache<Key extends string | number, Value extends object> {
 
   keep(key: Key, value: Value, bytesOf = this.bytesOf): Value {
     const size = Math.ceil(bytesOf(value, key)) + ENTRY_OVERHEAD_BYTES;
-    const hasRoom = this.#values.calculatedSize + size <= this.#values.maxSize;
+    const hasRoom = this.#values.calculatedSize + size <= this.#values.maxSize * SHARE_FOR_NEWCOMERS;
     if (hasRoom || this.#isAskedAgain(key)) this.#values.set(key, value, { size });
     return value;
   }

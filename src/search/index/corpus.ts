@@ -15,7 +15,8 @@ const MIN_CJK_POPULATION = 100;
 const HIDDEN = -1;
 
 const MAX_CACHED_BYTES = 16 * 1024 * 1024;
-const bytesOf = (postings: Postings) => (postings === NO_POSTINGS ? 64 : 700 + 9 * postings.documents.length);
+const bytesOf = (postings: Postings) =>
+  postings === NO_POSTINGS ? 64 : 700 + 4 * postings.documents.length + 5 * postings.weights.length;
 
 // The postings of the terms that queries have used. There can be a corpus for each caller, so all share one bound.
 // They start afresh when it is reached, which costs a hit far less than keeping an order of use.

@@ -5,6 +5,8 @@ export interface Postings {
   documents: Uint32Array;
   weights: Float32Array;
   fields: Uint8Array;
+  /** For a common term, `weights` and `fields` go by document, with zeros for the rest. That is quicker to add up. */
+  isDense: boolean;
   /** The fields in which any document holds it. */
   heldIn: number;
   /** How many hold it in a name, a description or a hint. */
@@ -15,9 +17,12 @@ export const NO_POSTINGS: Postings = {
   documents: new Uint32Array(),
   weights: new Float32Array(),
   fields: new Uint8Array(),
+  isDense: false,
   heldIn: 0,
   inSubject: 0,
 };
+
+const COMMON_SHARE = 0.4;
 
 /** BM25F, which pools a term's counts over the fields before they level off. */
 const POOLED_K1 = 12;
@@ -79,23 +84,34 @@ export function weigh(
     separate.map((score, at) => (score + overall * saturate(pooled[at]!, POOLED_K1)) / 2),
   );
   const inSubject = fields.reduce((sum, held) => sum + (held & IN_SUBJECT ? 1 : 0), 0);
-  return { documents: Uint32Array.from(documents), weights, fields, heldIn, inSubject };
+  const size = documents.at(-1)! + 1;
+  if (documents.length < COMMON_SHARE * size)
+    return { documents: Uint32Array.from(documents), weights, fields, heldIn, inSubject, isDense: false };
+  const dense = { weights: new Float32Array(size), fields: new Uint8Array(size) };
+  documents.forEach((document, at) => {
+    dense.weights[document] = weights[at]!;
+    dense.fields[document] = fields[at]!;
+  });
+  return {
+    documents: Uint32Array.from(documents),
+    weights: dense.weights,
+    fields: dense.fields,
+    heldIn,
+    inSubject,
+    isDense: true,
+  };
 }
 
-/** Where a document stands among a term's, or -1. Documents are spread about evenly, so the search starts at a guess. */
-export function placeIn({ documents }: Postings, document: number): number {
-  const last = documents.length - 1;
-  if (last < 0 || document > documents[last]!) return -1;
-  let low = Math.floor((document * last) / (documents[last]! || 1));
-  let high = low;
-  for (let step = 4; low > 0 && documents[low]! > document; step *= 2) low = Math.max(0, low - step);
-  for (let step = 4; documents[high]! < document; step *= 2) high = Math.min(last, high + step);
-  while (low < high) {
+/** Where a document's weight and fields stand, or -1 if it does not hold the term. */
+export function placeIn({ documents, fields, isDense }: Postings, document: number): number {
+  if (isDense) return fields[document] ? document : -1;
+  let low = 0;
+  for (let high = documents.length; low < high;) {
     const middle = (low + high) >>> 1;
     if (documents[middle]! < document) low = middle + 1;
     else high = middle;
   }
-  return documents[low] === document ? low : -1;
+  return low < documents.length && documents[low] === document ? low : -1;
 }
 
 /** The fields in which a document holds a term. */

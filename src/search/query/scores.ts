@@ -4,16 +4,18 @@ import type { Query, QueryTerm } from './query.js';
 /** Chinese and its translation are the same words, and their full sum would favour bilingual documents. */
 const WEAKER_READING = 0.5;
 
-function add(scores: Float64Array, { factor, postings: { documents, weights } }: QueryTerm): void {
-  const { length } = documents;
-  for (let at = 0; at < length; at++) scores[documents[at]!]! += factor * weights[at]!;
+function add(scores: Float64Array, { factor, postings: { documents, weights, isDense } }: QueryTerm): void {
+  const { length } = weights;
+  if (isDense) for (let at = 0; at < length; at++) scores[at]! += factor * weights[at]!;
+  else for (let at = 0; at < length; at++) scores[documents[at]!]! += factor * weights[at]!;
 }
 
 /** By document, the best of several terms that it holds in the right fields. */
 function bestOf(alternatives: QueryTerm[], inFields: number): Map<number, number> {
   const best = new Map<number, number>();
   for (const { factor, postings } of alternatives) {
-    postings.documents.forEach((document, at) => {
+    postings.documents.forEach((document, place) => {
+      const at = postings.isDense ? document : place;
       if (postings.fields[at]! & inFields)
         best.set(document, Math.max(best.get(document) ?? 0, factor * postings.weights[at]!));
     });

@@ -54,7 +54,9 @@ function completionsOf(word: string, corpus: Corpus): string[] {
 
 /** Above zero if a skill of this corpus has the word, and higher the more names and then other fields hold it. */
 function popularityOf(spelling: string, corpus: Corpus): number {
-  return corpus.postings(spelledTerm(spelling)).fields.reduce((sum, fields) => sum + (fields & IN.name ? 100 : 1), 0);
+  return corpus
+    .postings(spelledTerm(spelling))
+    .fields.reduce((sum, fields) => sum + (fields & IN.name ? 100 : Math.sign(fields)), 0);
 }
 
 /** `mayBeUnfinished` is for the word that a person at a search box is still typing. */

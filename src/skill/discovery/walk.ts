@@ -1,6 +1,6 @@
 import { toName } from '../../contract/names.js';
 import { isMountFolder, isSkipped, isUnusable } from '../../contract/withheld.js';
-import { forEachPaced, visitPaced } from '../../runtime/pace.js';
+import { forEachPaced, pace, visitPaced } from '../../runtime/pace.js';
 import { placed, quoted, refusal, unreadable, warning, type Finding } from '../finding.js';
 import { isSkillFileName, skillFileEntry, type SkillVersion } from '../skill.js';
 import { ignoredByGit, nestedSkill } from '../files/omitted-files.js';
@@ -111,11 +111,11 @@ export class Walk {
       if (folder.skillFileName) this.#usage.add('skills', 1);
       const readsManifests = (!folder.isInSkill || this.options.rules.nested) && mayHoldManifests(entries);
       folder.plugins = readsManifests ? await this.#pluginsIn(visit, entries) : parent?.folder.plugins;
+      const relevant = await this.#relevantIn(folder, entries);
       if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#selection.chooses(folder.shown))
         await this.#takeSkill(visit, entries);
       if (folder.skill && this.#isRenamedByLink(folder.skill, folder.real))
         return this.#passOver(folder, RENAMING_LINK);
-      const relevant = entries.filter((entry) => this.#filter.looksAt(entry, folder));
       if (relevant.length > 0) await visitPaced(relevant, this.tree.parallelism, (entry) => this.#look(visit, entry));
     } catch (error) {
       if (error instanceof UnreadableError && parent)
@@ -207,7 +207,6 @@ export class Walk {
       const message = 'This is a git submodule, and is not searched for skills. Add its repository as a source.';
       this.#report(folder, joinPath(folder.shown, name), warning('submodule', message));
     } else if (kind === 'folder') {
-      if (await this.#holdsOnlyFiles(folder, joinPath(folder.real, name))) return;
       await this.#enter(visit, name, joinPath(folder.real, name), id);
     } else if (!isSkillFileName(name)) {
       if (!folder.isOfSkill && (await isNearSkillFile(name, ''))) this.#noteNearSkill(folder, name);
@@ -215,15 +214,28 @@ export class Walk {
     }
   }
 
-  /** Most folders inside a skill hold a few files and no further skill. Remembering each would nearly double a scan. */
-  async #holdsOnlyFiles(parent: ScannedFolder, real: string): Promise<boolean> {
-    if (!parent.isOfSkill) return false;
-    const entries = await this.tree.list(real).catch(() => undefined);
-    if (!entries?.every(({ name, kind }) => kind === 'file' && !isSkillFileName(name))) return false;
-    this.#usage.add('folders', 1);
-    this.#usage.add('entries', entries.length);
-    parent.entryCount += entries.length;
-    return true;
+  /**
+   * The entries that need a closer look. Most folders inside a skill hold a few files and no further skill, and
+   * remembering each would nearly double a scan. They are listed before any parsing, so that git gets them in one batch.
+   */
+  async #relevantIn(folder: ScannedFolder, entries: TreeEntry[]): Promise<TreeEntry[]> {
+    const relevant: TreeEntry[] = [];
+    for (const entry of entries) {
+      if (!this.#filter.looksAt(entry, folder)) continue;
+      const isInner = folder.isOfSkill && entry.kind === 'folder' && !entry.isIgnored && !isSkipped(entry.name);
+      if (isInner) await pace();
+      const inside = isInner
+        ? await this.tree.list(joinPath(folder.real, entry.name)).catch(() => undefined)
+        : undefined;
+      if (inside?.every(({ name, kind }) => kind === 'file' && !isSkillFileName(name))) {
+        this.#usage.add('folders', 1);
+        this.#usage.add('entries', inside.length);
+        folder.entryCount += inside.length;
+      } else {
+        relevant.push(entry);
+      }
+    }
+    return relevant;
   }
 
   async #takeFile({ folder, before }: Visit, name: string, real: string): Promise<void> {

@@ -1,14 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { placeIn } from '../../../src/search/index/postings.js';
+import { FIELDS, IN } from '../../../src/search/index/fields.js';
+import { fieldsIn, weigh } from '../../../src/search/index/postings.js';
 import { RUNS } from '../../support/properties.js';
 
-test('a document is found among a term’s wherever it stands, however they are spread', () => {
-  const numbers = fc.uniqueArray(fc.oneof(fc.nat(30), fc.nat(5000)), { maxLength: 200, size: 'max' });
-  const property = fc.property(numbers, (held) => {
-    const documents = Uint32Array.from(held).sort();
-    for (const wanted of [0, ...held, ...held.map((each) => each + 1)])
-      expect(placeIn({ documents }, wanted)).toBe(documents.indexOf(wanted));
+test('a term gives the fields of exactly the documents that hold it, whether it is rare or common', () => {
+  const property = fc.property(fc.uniqueArray(fc.nat(60), { minLength: 1, maxLength: 60, size: 'max' }), (held) => {
+    const documents = held.toSorted((a, b) => a - b);
+    const inName = documents.map(() => 1 << FIELDS.find(({ field }) => field === 'name').shift);
+    const postings = weigh(documents, inName, 100, () => 1);
+    for (let document = 0; document < 70; document++)
+      expect(fieldsIn(postings, document)).toBe(held.includes(document) ? IN.name : 0);
   });
   fc.assert(property, RUNS);
 });

@@ -117,8 +117,8 @@ const requestsFor = (revisions: string[]) => [
   ),
 ];
 
-// These only redirect, refuse, or name the service.
-const WITHOUT_SKILLS = /^\/(ui\/(skills|sign-out|\*)?)?$|\/git-receive-pack$/;
+// These only redirect, refuse, answer a preflight, or name the service or the caller.
+const WITHOUT_SKILLS = /^\*$|^\/(whoami|ui\/(skills|sign-out|\*)?)?$|\/git-receive-pack$/;
 
 test('a hidden skill is on no surface, even straight after a privileged caller has filled the caches', async () => {
   const { full, bare } = await twoCatalogs();
