@@ -155,7 +155,7 @@ test('a download is aborted when its file changes, and the next one gets the new
   writeSync(descriptor, 'changed', size - 7);
   closeSync(descriptor);
   await expect(download.toArray()).rejects.toThrow('aborted');
-  await expect.poll(() => logs.at(-1)).toMatchObject({ resource: 'large.bin', aborted: true });
+  await expect.poll(() => logs.findLast(({ route }) => route)).toMatchObject({ resource: 'large.bin', aborted: true });
 
   renameSync(join(folder, 'a/docs/page.md'), join(folder, 'a/large.bin'));
   expect((await get('/skills/a/resources/large.bin')).text).toBe('public');
