@@ -19,7 +19,7 @@ function mix(hash: number, multiplier: number): number {
 }
 
 /** Where a number first stands in an ascending list, or -1. */
-export function indexIn(sorted: Float64Array, key: number): number {
+export function indexIn(sorted: Float64Array | Uint32Array, key: number): number {
   let low = 0;
   for (let high = sorted.length; low < high;) {
     const middle = (low + high) >>> 1;

@@ -1,4 +1,5 @@
 import { FIELDS, IN_SUBJECT, type Field } from './fields.js';
+import { indexIn } from './keys.js';
 
 /** The documents that hold a term, in ascending order, each with the term's weight there and the fields that hold it. */
 export interface Postings {
@@ -105,13 +106,7 @@ export function weigh(
 /** Where a document's weight and fields stand, or -1 if it does not hold the term. */
 export function placeIn({ documents, fields, isDense }: Postings, document: number): number {
   if (isDense) return fields[document] ? document : -1;
-  let low = 0;
-  for (let high = documents.length; low < high;) {
-    const middle = (low + high) >>> 1;
-    if (documents[middle]! < document) low = middle + 1;
-    else high = middle;
-  }
-  return low < documents.length && documents[low] === document ? low : -1;
+  return indexIn(documents, document);
 }
 
 /** The fields in which a document holds a term. */
