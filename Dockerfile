@@ -36,5 +36,5 @@ HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.SKILL_CATALOG_LISTEN_PORT || 8080}/readyz`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 
 # Node does not reap the helpers that a timed-out git leaves behind. tini does, even when it is not process 1.
-ENTRYPOINT ["tini", "-s", "--", "node", "--max-semi-space-size=8", "--heap-growing-percent=20", "/app/dist/cli/main.js"]
+ENTRYPOINT ["tini", "-s", "--", "node", "--max-semi-space-size=8", "--heap-growing-percent=20", "--no-allocation-site-pretenuring", "/app/dist/cli/main.js"]
 CMD ["serve"]

@@ -1,8 +1,11 @@
-/**
- * On a machine with memory to spare, V8 trades a great deal of it for a little speed. These bound the room for new
- * objects, and how far the heap grows between collections. `npm start` and the image give Node the same.
- */
-export const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=20'];
+/** `npm start` and the image give Node the same. */
+export const NODE_FLAGS = [
+  // On a machine with memory to spare, V8 trades a great deal of it for a little speed.
+  '--max-semi-space-size=8',
+  '--heap-growing-percent=20',
+  // V8 would take a search's objects for long-lived ones, and collect the whole heap several times a second.
+  '--no-allocation-site-pretenuring',
+];
 
 type Execve = (file: string, args: string[], environment: NodeJS.ProcessEnv) => never;
 

@@ -1,4 +1,3 @@
-import cors, { type FastifyCorsOptions } from '@fastify/cors';
 import rateLimit from '@fastify/rate-limit';
 import type { FastifyContextConfig, FastifyReply, FastifyRequest } from 'fastify';
 import type { Caller, Callers } from '../access/callers.js';
@@ -7,17 +6,9 @@ import { commonGrant, isSameGrant } from '../access/rules.js';
 import { CatalogError } from '../contract/errors.js';
 import { asksToSignIn, challenge, resourceUrls } from './challenge.js';
 import type { App, NewestAccess, Surroundings } from './context.js';
+import { allowOrigins } from './cors.js';
 
 const MAX_COUNTED_CALLERS = 100_000;
-
-const CORS: FastifyCorsOptions = {
-  exposedHeaders:
-    'ETag, Link, Skill-Revision, X-Request-Id, Retry-After, Content-Range, Accept-Ranges, WWW-Authenticate',
-  methods: 'GET, HEAD, POST',
-  maxAge: 600,
-  // The library would refuse a malformed one in plain text, with no code.
-  strictPreflight: false,
-};
 
 /** A page on another site can point its own name at 127.0.0.1, and then only the Host header gives it away. */
 function checkHost({ headers: { host }, raw, snapshot }: FastifyRequest): void {
@@ -43,14 +34,7 @@ function checkCaller(request: FastifyRequest, route: FastifyContextConfig, { isR
 
 /** Adds the hooks that decide whether a request may go on. Each follows the config, and so changes with a reload. */
 export async function addGuard(app: App, { catalog, newestAccess }: Surroundings): Promise<void> {
-  // CORS goes first, because a preflight carries no credential.
-  await app.register(cors, {
-    ...CORS,
-    origin(_origin, use) {
-      const { corsOrigins } = catalog.snapshot.settings;
-      use(null, corsOrigins.length > 0 && corsOrigins);
-    },
-  });
+  app.addHook('onRequest', allowOrigins);
   await app.register(rateLimit, {
     global: false,
     timeWindow: '1 minute',

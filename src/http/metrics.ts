@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { collectDefaultMetrics, Counter, Gauge, Registry } from 'prom-client';
 import type { Audit } from '../access/audit.js';
 import type { Audience } from '../catalog/names/audience.js';
 import type { Snapshot } from '../catalog/snapshot.js';
 import type { ConfigStatus } from '../contract/api.js';
 import type { CacheCounts } from '../runtime/byte-cache.js';
 import { pace } from '../runtime/pace.js';
+import { RequestCounts } from './request-counts.js';
 import type { Answer } from './responder.js';
 import { SkillCounts } from './skill-counts.js';
 
 const SOURCE_STATES = ['ok', 'stale', 'failed'];
-const BUCKET_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10];
 
 const described = (registry: Registry, name: string, help: string, ...labelNames: string[]) => ({
   name,
@@ -59,16 +59,7 @@ function addCaches(scrape: Registry, caches: readonly CacheCounts[]): void {
 /** What the service has done, and the state that it is in, for Prometheus. No label holds a caller's text. */
 export class Metrics {
   readonly #totals = new Registry();
-  readonly #requests = this.#counter('http_requests_total', 'Requests that have ended.', 'route', 'status');
-  readonly #durations = new Histogram({
-    ...described(
-      this.#totals,
-      'http_request_duration_seconds',
-      'From the start of a request to the end of its answer.',
-      'route',
-    ),
-    buckets: BUCKET_SECONDS,
-  });
+  readonly #requests = new RequestCounts();
   readonly #searches = this.#counter('skill_searches_total', 'Searches answered.');
   readonly #emptySearches = this.#counter('skill_searches_empty_total', 'Searches in which no skill fits.');
   readonly #reloads = this.#counter('skill_config_reloads_total', 'Changes of the config file.', 'result');
@@ -85,8 +76,7 @@ export class Metrics {
 
   record(route: string, status: number, elapsedMs: number, audit: Audit): void {
     const { isActivation, source, skill, search, download, code } = audit;
-    this.#requests.inc({ route, status });
-    this.#durations.observe({ route }, elapsedMs / 1000);
+    this.#requests.add(route, status, elapsedMs / 1000);
     if (search) this.#searches.inc();
     if (search?.isMiss) this.#emptySearches.inc();
     if (code !== undefined) return;
@@ -110,6 +100,7 @@ export class Metrics {
 
   async *#texts(snapshot: Snapshot, audience: Audience, config: ConfigStatus): AsyncGenerator<string> {
     yield await this.#totals.metrics();
+    yield `\n${[...this.#requests.lines()].join('\n')}\n`;
     const lists = [];
     for (const { id } of snapshot.settings.sources) {
       await pace();

@@ -14,7 +14,7 @@ import { requestedRange } from './conditions.js';
 import { HotRequests } from './hot-requests.js';
 import { write, writeIfCurrent } from './write.js';
 
-const MAX_CACHED_BYTES = 16 * MIB;
+const MAX_CACHED_BYTES = 32 * MIB;
 // Styles and pictures that a file holds itself still show. Nothing runs, and nothing is fetched from anywhere.
 const FILE_POLICY = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:";
 const COMPRESS_FROM_BYTES = 2 * KIB;

@@ -1,4 +1,3 @@
-import PQueue from 'p-queue';
 import { CatalogError, messageOf } from '../contract/errors.js';
 import type { SkillRef } from '../contract/scope.js';
 import { within } from '../runtime/deadline.js';
@@ -9,7 +8,6 @@ import { Corpus, type Place } from './index/corpus.js';
 import type { SearchSkill } from './index/documents.js';
 import { LiveIndex } from './index/live-index.js';
 import { indexThread } from './index/thread.js';
-import { MAX_WHOLE_QUERY } from './query/query.js';
 import { rank, type Hit, type RankOptions } from './query/ranking.js';
 import { BY_NAME } from './query/reasons.js';
 import { queryAsName } from './tokens.js';
@@ -84,8 +82,6 @@ function select<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Sk
 /** The catalog's one way into search. It indexes every source from the first search on, and answers for one view at a time. */
 export class Search {
   readonly #thread = indexThread();
-  /** Searches that arrive together would advance in step, each with its scores in memory, at two thirds of the rate. */
-  readonly #shortSearches = new PQueue({ concurrency: 1 });
   readonly #index = new LiveIndex(this.#thread);
   #sources: readonly SearchSource[] = [];
   /** By source. */
@@ -135,10 +131,12 @@ export class Search {
     const kept = view.memo<{ selection?: Selection<Skill> }>('search', () => ({}));
     if (kept.selection?.revision !== this.#index.revision) kept.selection = select(this.#index, view.listed);
     const { corpus, skills, notIndexed, priors } = kept.selection;
-    const run = () =>
-      rank(corpus, query, { limit, minConfidence, context, priors: invocableOnly ? priors.invocable : priors.all });
-    const isShort = query.length <= MAX_WHOLE_QUERY && !context?.length;
-    const ranking = await (isShort ? this.#shortSearches.add(run) : run());
+    const ranking = await rank(corpus, query, {
+      limit,
+      minConfidence,
+      context,
+      priors: invocableOnly ? priors.invocable : priors.all,
+    });
     const found = ranking.hits.map(({ position, confidence, matched, reason }) => ({
       skill: skills[position]!,
       confidence,

@@ -18,7 +18,6 @@ const ALWAYS_REFUSED = /\/(webhook|sign-out|git-receive-pack)$/;
 async function everyRoute() {
   const { url, routes } = await serveCompany({}, { corsOrigins: ['https://portal.example.com'] });
   return routes
-    .filter(({ method }) => method !== 'OPTIONS')
     .flatMap((route) => [route.method].flat().map((method) => ({ method, pattern: route.url })))
     .map(({ method, pattern }) => {
       const path = pattern.replace(':id', 'support').replace(/:\w+/g, 'refunds').replace('*', 'SKILL.md');
