@@ -34,6 +34,7 @@ class BatchRun {
   readonly #idle = setTimeout(() => this.#finishIfIdle(), IDLE_MS).unref();
   readonly #inTheWay = whenInTheWay(READERS, IDLE_WHILE_OTHERS_WAIT_MS, () => this.#finishIfIdle());
   readonly #stall = setTimeout(() => killGroup(this.child), STALL_MS).unref();
+  #unsent = '';
   #header = '';
   #object: GitObject | undefined;
   #received = 0;
@@ -57,19 +58,22 @@ class BatchRun {
   }
 
   ask(name: string): Promise<GitObject | undefined> {
-    const { stdin } = this.child;
-    if (!stdin.writableCorked) {
-      stdin.cork();
-      process.nextTick(() => stdin.uncork());
-    }
-    stdin.write(`${name}\n`);
+    if (this.#unsent === '') process.nextTick(() => this.#send());
+    this.#unsent += `${name}\n`;
     return new Promise((resolve, reject) => this.#requests.push({ resolve, reject }));
   }
 
   /** Git still answers what it has been asked. */
   finish(): void {
     this.isOpen = false;
+    this.#send();
     this.child.stdin.end();
+  }
+
+  /** One write for all that was asked in a turn, since each wakes git. */
+  #send(): void {
+    if (this.#unsent !== '') this.child.stdin.write(this.#unsent);
+    this.#unsent = '';
   }
 
   #finishIfIdle(): void {

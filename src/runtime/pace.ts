@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 
 // A request waits for up to one slice at each of its turns, so slices are short while little else goes on. They grow
 // with the time that other work takes, or a busy server would never finish a scan.
-const SLICE_MS = { least: 0.25, most: 10 };
+const SLICE_MS = { least: 2, most: 10 };
 const SHARE_OF_OTHER_WORK = 0.5;
 /** A lasting load lengthens the slices. A collection of garbage must not, since requests are late enough after it. */
 const WEIGHT_OF_LAST_PAUSE = 0.05;

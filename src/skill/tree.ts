@@ -76,6 +76,10 @@ export function baseName(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(0, path.lastIndexOf('/')));
+}
+
 export function depthOf(path: string): number {
   return path === '' ? 0 : path.split('/').length;
 }

@@ -4,7 +4,7 @@ import { placed, warning } from '../finding.js';
 import { LIMITS } from '../limits.js';
 import type { Parser } from '../discovery/parser.js';
 import { unusableManifest, type ManifestKind, type ManifestReading } from './manifest.js';
-import { ancestorsOf, baseName, joinPath, UnreadableError, type Tree, type TreeEntry } from '../tree.js';
+import { parentOf, baseName, joinPath, UnreadableError, type Tree, type TreeEntry } from '../tree.js';
 
 /** Where two of these disagree, the earlier wins. */
 const MANIFEST_FILES: [string, ManifestKind][] = [
@@ -97,7 +97,7 @@ export async function readManifests(entries: readonly TreeEntry[], reading: Read
 
 /** Where a diagnostic about a manifest stands. No skill has such a name, so no rule for some skills only matches it. */
 export function aboutManifest({ path }: Manifest): { path: string; file?: string } {
-  const folder = ancestorsOf(path).at(-1)!;
+  const folder = parentOf(path);
   return baseName(folder)[0] === '.' ? { path: folder, file: baseName(path) } : { path };
 }
 

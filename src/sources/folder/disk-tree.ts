@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, realpathSync, type Dirent, type Stats } from 'node:fs';
 import { join, relative, isAbsolute, sep } from 'node:path';
 import {
-  ancestorsOf,
+  parentOf,
   baseName,
   ChangedError,
   joinPath,
@@ -55,7 +55,7 @@ export class DiskTree implements Tree {
       const kind = kindOf(lstatSync(real));
       const path = treePathOf(this.#root, real);
       if (path === undefined) return { kind: 'outside', isFile: kind !== 'folder' };
-      const isIgnored = path === '' ? undefined : await this.ignored?.within(this.#inSource(ancestorsOf(path).at(-1)!));
+      const isIgnored = path === '' ? undefined : await this.ignored?.within(this.#inSource(parentOf(path)));
       return isIgnored?.(baseName(path), kind === 'folder') ? { kind: 'dangling' } : { kind, path };
     } catch (thrown) {
       const error = fromDiskError(thrown);

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import {
   baseName,
-  ancestorsOf,
+  parentOf,
   pathWithin,
   type ByteRange,
   type LinkTarget,
@@ -128,7 +128,7 @@ export class GitTree implements Tree {
   }
 
   async #entry(path: string): Promise<GitEntry | undefined> {
-    return (await this.#entries(ancestorsOf(path).at(-1)!)).get(baseName(path));
+    return (await this.#entries(parentOf(path))).get(baseName(path));
   }
 
   #entries(folder: string): Promise<Entries> {

@@ -5,7 +5,7 @@ import { SOURCE_LIMITS } from '../../../skill/limits.js';
 import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
 import type { DiscoveryRules } from '../../../skill/discovery/selection.js';
 import { selectionOf } from '../../../skill/discovery/selection.js';
-import { ancestorsOf, baseName, pathWithin } from '../../../skill/tree.js';
+import { ancestorsOf, parentOf, baseName, pathWithin } from '../../../skill/tree.js';
 import type { Git } from '../../../git/process.js';
 import { copyOf, readLog, type FileChange, type LoggedCommit } from './log.js';
 import { PluginCommits } from './plugin-commits.js';
@@ -43,8 +43,6 @@ interface Pending {
 
 /** A commit that adds more was never served, and remembering its folders could take all the memory. */
 const MAX_NEW_FOLDERS = 2 * SOURCE_LIMITS.skills;
-
-const parentOf = (path: string) => ancestorsOf(path).at(-1)!;
 
 /**
  * Which first-parent commits touched each skill's folder. One pass over the history answers for every skill, and a

@@ -1,5 +1,5 @@
 import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
-import { ancestorsOf } from '../../../skill/tree.js';
+import { ancestorsOf, parentOf } from '../../../skill/tree.js';
 import { copyOf, type FileChange, type LoggedCommit } from './log.js';
 
 const PLUGIN_MANIFEST = /(^|\/)\.\w+-plugin\/plugin\.json$/;
@@ -20,7 +20,7 @@ export class PluginCommits {
   record(commit: LoggedCommit, changes: FileChange[]): void {
     // The plugins as the commit leaves them decide where its other files belong.
     const folders = changes.map((change) =>
-      isManifestPath(change.path) ? this.#noteManifest(change) : ancestorsOf(change.path).at(-1)!,
+      isManifestPath(change.path) ? this.#noteManifest(change) : parentOf(change.path),
     );
     for (const root of new Set(folders.map((folder) => this.#pluginAround(folder))))
       if (!this.#commits.get(root)?.push(commit)) this.#commits.set(copyOf(root), [commit]);
