@@ -9,7 +9,7 @@ const MAX_MARKS = 300;
 
 /** The time to parse YAML goes by its marks, far more than by the text between them. */
 function isLightYaml(bytes: Uint8Array): boolean {
-  if (bytes.length <= MAX_MARKS) return true;
+  if (bytes.length <= KIB) return true;
   return bytes.length <= 8 * KIB && (Buffer.from(bytes).toString('latin1').match(YAML_MARKS)?.length ?? 0) <= MAX_MARKS;
 }
 

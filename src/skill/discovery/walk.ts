@@ -143,10 +143,11 @@ export class Walk {
     const home = this.#homeOf(folder.real);
     if (!this.#selection.chooses(home)) return;
     const isNamed = () => folder.plugins?.names(folder.shown, parent!.folder.skillFileName !== undefined);
+    const isTest = (path: string) => isTestInput(path, this.#selection, folder.plugins);
     if (folder.isInSkill && !this.options.rules.nested && !isNamed()) {
       // The skill around it carries the diagnostic, unless that is left out.
       if (!nearest(parent, ({ skill }) => skill)) this.#passOver(folder, nestedSkill(folder.skillFileName!));
-    } else if ([...new Set([folder.shown, home])].some((path) => isTestInput(path, this.#selection, folder.plugins))) {
+    } else if (isTest(folder.shown) || (home !== folder.shown && isTest(home))) {
       this.#passOver(folder, TEST_SKILL);
     } else {
       folder.skill = await this.#inspect(visit, entries);

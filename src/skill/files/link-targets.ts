@@ -2,7 +2,7 @@ import { isMountFolder, isWithheld } from '../../contract/withheld.js';
 
 /** The path by which a mounted ConfigMap shows one of its real files. */
 export function unmounted(path: string): string {
-  return path.replace(/(?<=^|\/)\.\.[^/]+\//g, '');
+  return path.includes('..') ? path.replace(/(?<=^|\/)\.\.[^/]+\//g, '') : path;
 }
 
 /** Whether a link may lead to this path inside its own skill. */

@@ -82,10 +82,12 @@ const CHECKS = Object.entries({
 });
 
 export function checkFields(fields: Fields, rules: NameRules, lineOf: (key: string) => number | undefined): Finding[] {
-  return CHECKS.flatMap(([key, check]) => {
+  const findings: Finding[] = [];
+  for (const [key, check] of CHECKS) {
     const finding = check(fields, rules);
-    return finding ? { ...finding, line: lineOf(key) ?? 1 } : [];
-  });
+    if (finding) findings.push({ ...finding, line: lineOf(key) ?? 1 });
+  }
+  return findings;
 }
 
 function splitOutsideParentheses(text: string): string[] {
