@@ -24,25 +24,24 @@ const thread = new JobThread<Parsers>(new URL('./parser-thread.js', import.meta.
 
 /** Parses the files of one scan without holding up requests: a light one between them, a heavy one in a thread. */
 export class Parser {
-  /** One file at a time: light ones would all pass `pace` together, and heavy ones keep other scans from the thread. */
+  /** One heavy file at a time, so that other scans get their turn in the thread. */
   readonly #queue = new PQueue({ concurrency: 1 });
 
-  /** Once `signal` aborts, the files that still wait are not parsed. */
+  /** Once `signal` aborts, the heavy files that still wait are not parsed. */
   constructor(private readonly signal?: AbortSignal) {}
 
   async parse<Kind extends keyof Parsers>(
     kind: Kind,
     ...input: Parameters<Parsers[Kind]>
   ): Promise<ReturnType<Parsers[Kind]>> {
-    const parse = PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>;
-    const isLight = IS_LIGHT[kind](input[0]);
-    // With time left in the slice and nothing waiting, the queue would only cost as much again.
-    if (isLight && this.#queue.pending === 0 && !pace()) return parse(...input);
-    return this.#queue.add(async () => {
+    if (IS_LIGHT[kind](input[0])) {
+      // Many files wait for the same pause, and only some of them fit in the slice after it.
+      for (let pause; (pause = pace()); ) await pause;
+      return (PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>)(...input);
+    }
+    return this.#queue.add(() => {
       this.signal?.throwIfAborted();
-      if (!isLight) return thread.run(kind, ...input);
-      await pace();
-      return parse(...input);
+      return thread.run(kind, ...input);
     });
   }
 }
