@@ -18,7 +18,7 @@ import { mean, table } from '../bench/support/figures.js';
 import { CONFIDENT } from '../src/contract/api.js';
 import { chanceOf, confidenceAt, type Evidence, type Features } from '../src/search/query/confidence.js';
 import { judgeTurn } from '../src/search/query/conversation.js';
-import { keyOf } from '../src/search/index/keys.js';
+import { termKeyOf } from '../src/search/index/keys.js';
 import { fitLogistic } from './fit-logistic.js';
 
 const FOLDS = 5;
@@ -95,7 +95,14 @@ async function sampleOf(
   const right = top.documents.find((document) => relevant.includes(skills[corpus.positions[document]!]!.name));
   const fits = relevant.length > 0;
   const shareOfBest = !fits ? 1 : right === undefined ? 0 : scores[right]! / best;
-  return { kind, set: GROUPED_AS[set] ?? set, fold: keyOf(relevant[0] ?? query) % FOLDS, fits, evidence, shareOfBest };
+  return {
+    kind,
+    set: GROUPED_AS[set] ?? set,
+    fold: termKeyOf(relevant[0] ?? query) % FOLDS,
+    fits,
+    evidence,
+    shareOfBest,
+  };
 }
 
 const samples: Sample[] = [];

@@ -1,5 +1,5 @@
 import { buildSegment } from '../../src/search/index/build.js';
-import { Corpus, type Place } from '../../src/search/index/corpus.js';
+import { Corpus, type DocumentRef } from '../../src/search/index/corpus.js';
 import type { SearchDocument } from '../../src/search/index/fields.js';
 import { mergeSegments, nextMerge } from '../../src/search/index/merge.js';
 import { rank, type RankOptions } from '../../src/search/query/ranking.js';
@@ -10,7 +10,7 @@ export const CUTOFF = 10;
 export const SMALL_CATALOG = 40;
 const BATCH = 100;
 
-type Indexed = Place & { name: string };
+type Indexed = DocumentRef & { name: string };
 
 /** Indexes and merges as the service does, but on this thread. The names must differ. */
 export function index(skills: readonly SearchDocument[]): Indexed[] {

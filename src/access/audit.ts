@@ -3,7 +3,7 @@ import { readSkillName } from '../contract/names.js';
 import type { Pin } from '../contract/reader.js';
 import type { Scope, SkillRef } from '../contract/scope.js';
 
-export interface Download {
+export interface HandedOut {
   kind: 'archive' | 'index' | 'clone';
   skills: readonly SkillRef[];
 }
@@ -29,7 +29,7 @@ export class Audit {
   /** The instructions were handed to an agent. */
   isActivation = false;
   /** Skills that were handed over to be installed. */
-  download: Download | undefined;
+  download: HandedOut | undefined;
   /** The text is logged only for a miss, and only under `logMissedQueries`. */
   search: { query: string; isMiss: boolean } | undefined;
 

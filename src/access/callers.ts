@@ -1,7 +1,7 @@
 import { EVERYONE } from '../catalog/names/audience.js';
 import type { AccessSettings } from '../config/schema.js';
 import { CatalogError } from '../contract/errors.js';
-import { fingerprintOf, hashKey } from './keys.js';
+import { keyIdOf, hashKey } from './keys.js';
 import type { TokenVerifier } from './oidc.js';
 import { Rules, type Grant } from './rules.js';
 
@@ -52,7 +52,7 @@ export class Callers {
         credential: 'key',
         groups,
         account: `key ${id}`,
-        key: fingerprintOf(sha256),
+        key: keyIdOf(sha256),
         expires,
       } as const;
       this.#byKeyHash.set(sha256, Object.assign(holder, this.grantFor(holder)));

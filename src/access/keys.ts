@@ -14,7 +14,7 @@ export function hashKey(key: string): string {
 }
 
 /** The start of the hash, so that a line of the log leads to its entry in the config. */
-export function fingerprintOf(sha256: string): string {
+export function keyIdOf(sha256: string): string {
   return sha256.slice(0, 8);
 }
 
@@ -23,7 +23,7 @@ export function keyWarnings(access: AccessSettings | undefined, now: Date | numb
   return (access?.keys ?? []).flatMap(({ id, sha256, expires }) => {
     const left = expires ? +expires - +now : Infinity;
     if (!expires || left > WARN_AHEAD_MS) return [];
-    const key = `access.keys: the key "${id}" (${fingerprintOf(sha256)})`;
+    const key = `access.keys: the key "${id}" (${keyIdOf(sha256)})`;
     // The last moment at which it works, which for a date is on the day that the config names.
     const end = new Date(+expires - 1).toISOString().replace(/\.\d+/, '');
     return left > 0

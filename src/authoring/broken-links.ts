@@ -1,10 +1,10 @@
 import { SKILL_FILE } from '../contract/names.js';
 import { LIMITS } from '../skill/limits.js';
 import { isShared } from '../tools/layout.js';
-import { outlineOf } from './markdown.js';
+import { summarizeMarkdown } from './markdown.js';
 import { followLink, type Surroundings } from './references.js';
 
-interface Described {
+interface LinkableFile {
   path: string;
   mediaType: string;
   size: number;
@@ -15,7 +15,7 @@ export interface LinkingSkill {
   instructions: string;
   /** The line of SKILL.md on which the instructions start. */
   firstLine: number;
-  files: ReadonlyMap<string, Described>;
+  files: ReadonlyMap<string, LinkableFile>;
   text(path: string): Promise<string>;
 }
 
@@ -27,7 +27,7 @@ export interface BrokenLink {
 }
 
 /** Whether a file's links are meant for this skill. A template's, or a shared file's, are for elsewhere. */
-export function isOwnMarkdown({ path, mediaType, size }: Described): boolean {
+export function isOwnMarkdown({ path, mediaType, size }: LinkableFile): boolean {
   const isForElsewhere = /^assets\/|template/i.test(path) || isShared(path);
   return mediaType === 'text/markdown' && size <= LIMITS.skillFileBytes && !isForElsewhere;
 }
@@ -38,7 +38,7 @@ export async function brokenLinksOf(skill: LinkingSkill, surroundings: Surroundi
   const reached = new Set([SKILL_FILE]);
   for (const path of reached) {
     const [text, firstLine] = path === SKILL_FILE ? [skill.instructions, skill.firstLine] : [await skill.text(path), 1];
-    for (const { target, line } of outlineOf(text).links) {
+    for (const { target, line } of summarizeMarkdown(text).links) {
       const { file = '', problem } = await followLink(target, path, surroundings);
       if (problem) broken.push({ target, file: path, line: line + firstLine, problem });
       const next = skill.files.get(file);

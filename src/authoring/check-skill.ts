@@ -16,7 +16,7 @@ import { pathWithin } from '../skill/tree.js';
 import { brokenLinksOf } from './broken-links.js';
 import { checkDescription } from './description.js';
 import { checkInstructions } from './instructions.js';
-import { outlineOf, type Link } from './markdown.js';
+import { summarizeMarkdown, type MarkdownLink } from './markdown.js';
 import { whyMentionFails, type Surroundings } from './references.js';
 
 export type Position = Pick<Finding, 'file' | 'line'>;
@@ -41,7 +41,11 @@ async function checkLinks(skill: SkillHandle, surroundings: Surroundings): Promi
   return broken.map(({ problem, file, line }) => warning('reference-missing', problem, { file, line }));
 }
 
-async function checkMentions(skill: SkillHandle, links: Link[], surroundings: Surroundings): Promise<Finding[]> {
+async function checkMentions(
+  skill: SkillHandle,
+  links: MarkdownLink[],
+  surroundings: Surroundings,
+): Promise<Finding[]> {
   const seen = new Set(links.map(({ target }) => target.replace(/[#?].*/s, '')));
   const findings: Finding[] = [];
   for (const [index, line] of skill.instructions.split('\n').entries()) {
@@ -93,7 +97,7 @@ export async function checkSkill(
 ): Promise<{ findings: Finding[]; description: Position }> {
   const { entry, instructions, firstLine, diagnostics } = skill;
   const description = { file: SKILL_FILE, line: await descriptionLine(skill) };
-  const outline = outlineOf(instructions);
+  const outline = summarizeMarkdown(instructions);
   const findings = [
     ...at(description, checkDescription(entry.version.header, isInvocable(entry.version))),
     // An empty body may start past the file's last line.

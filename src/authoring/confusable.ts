@@ -3,12 +3,12 @@ import { isCjk, termOf, tokenize } from '../search/tokens.js';
 import { CHINESE_FRAME, GENERIC_CHINESE, GENERIC_TERMS } from './word-lists.js';
 import { SENTENCE_END } from './wording.js';
 
-interface Described {
+interface DescribedSkill {
   name: string;
   description: string;
 }
 
-interface Entry<Skill> {
+interface SkillTerms<Skill> {
   skill: Skill;
   terms: Set<string>;
   /** Those of the first sentence. Later ones often name a neighbour, to say what the skill is not for. */
@@ -61,7 +61,7 @@ function directionOf(sentence: string): { from: string[]; to: string[] } {
   return { from: [...from].filter((term) => !to.has(term)), to: [...to].filter((term) => !from.has(term)) };
 }
 
-function entryOf<Skill extends Described>(skill: Skill): Entry<Skill> {
+function entryOf<Skill extends DescribedSkill>(skill: Skill): SkillTerms<Skill> {
   const description = spelledOut(skill.description);
   const sentence = description.split(SENTENCE_END, 1)[0]!;
   const inName = termsOf(skill.name);
@@ -87,7 +87,7 @@ function overlap(a: Set<string>, b: Set<string>): number {
 }
 
 /** Families of skills share a template and differ in one telling word: "Kotlin", "import" against "export", or a direction. */
-function differInKind(a: Entry<Described>, b: Entry<Described>): boolean {
+function differInKind(a: SkillTerms<DescribedSkill>, b: SkillTerms<DescribedSkill>): boolean {
   const lacks = (terms: Set<string>, wanted: string[]) => wanted.some((term) => !terms.has(term));
   const meet = (some: string[], others: string[]) => overlap(new Set(some), new Set(others)) > 0;
   return (
@@ -102,12 +102,12 @@ function differInKind(a: Entry<Described>, b: Entry<Described>): boolean {
  * Pairs each skill with the earlier one, if any, that an agent could take it for. Two descriptions that overlap enough
  * must share one of their rarest terms, so only those that do are compared.
  */
-export function confusablePairs<Skill extends Described>(skills: readonly Skill[]): [Skill, Skill][] {
+export function confusablePairs<Skill extends DescribedSkill>(skills: readonly Skill[]): [Skill, Skill][] {
   const entries = skills.map(entryOf);
   const frequencies = new Map<string, number>();
   for (const { terms } of entries) for (const term of terms) frequencies.set(term, (frequencies.get(term) ?? 0) + 1);
 
-  const byKey = new Map<string, Entry<Skill>[]>();
+  const byKey = new Map<string, SkillTerms<Skill>[]>();
   const pairs: [Skill, Skill][] = [];
   for (const entry of entries) {
     const rarestFirst = [...entry.terms].sort((a, b) => frequencies.get(a)! - frequencies.get(b)! || byteOrder(a, b));

@@ -8,9 +8,9 @@ import { listFiles } from '../skill/files/list-files.js';
 import { isInvocable } from '../skill/format/frontmatter-flags.js';
 import { QUERIES_FILE } from '../skill/files/partial-reads.js';
 import { ChangedError, UnreadableError } from '../skill/tree.js';
-import { menuRanker, type Match } from './menu-ranker.js';
+import { menuRanker, type MenuMatch } from './menu-ranker.js';
 import { readQueries, type TriggerQuery } from './trigger-queries.js';
-import type { Progress } from './validate.js';
+import type { OnSkillChecked } from './validate.js';
 
 /** A miss or a false trigger also gives its parts, for programs. */
 type TriggerDiagnostic = Diagnostic & { skill?: string; query?: string; winner?: string | null };
@@ -27,7 +27,7 @@ export interface Evaluation {
 function failureOf(
   skill: { name: string },
   { query, shouldTrigger }: TriggerQuery,
-  results: Match<{ name: string }>[],
+  results: MenuMatch<{ name: string }>[],
 ) {
   const place = results.findIndex((result) => result.skill.name === skill.name) + 1;
   if (place > 0 === shouldTrigger) return undefined;
@@ -90,7 +90,7 @@ function listingOf(owner: Owner, view: View): ServedEntry | undefined {
 }
 
 /** Ranks each skill's queries against the menu that an agent is shown. The first `top` that match are triggered. */
-export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?: Progress): Promise<Evaluation> {
+export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?: OnSkillChecked): Promise<Evaluation> {
   const view = catalog.reader().view();
   const menu = view.listed.filter(({ version }) => isInvocable(version));
   const rank = menuRanker(menu.map(({ name, version }) => ({ name, description: version.header.description })));
@@ -104,9 +104,9 @@ export async function evaluateCatalog(catalog: Catalog, top: number, onProgress?
     const file = skill.current && (await queriesFileOf(skill.current));
     if (!file) continue;
     const listed = listingOf(owner, view);
-    const obstacle = 'content' in file ? whyNotOffered(skill, listed) : file;
-    if (obstacle) report(obstacle, skill);
-    if (obstacle || !('content' in file) || !listed) continue;
+    const problem = 'content' in file ? whyNotOffered(skill, listed) : file;
+    if (problem) report(problem, skill);
+    if (problem || !('content' in file) || !listed) continue;
 
     const { queries, findings } = await readQueries(file.content);
     for (const finding of findings) report(finding, skill);

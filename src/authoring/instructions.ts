@@ -1,6 +1,6 @@
 import { estimateTokenCount } from 'tokenx';
 import type { Finding } from '../skill/finding.js';
-import { countLineEnds, type Outline } from './markdown.js';
+import { countLineEnds, type MarkdownSummary } from './markdown.js';
 import { isJudgeable, specificWords } from './wording.js';
 
 const MAX_LINES = 500;
@@ -14,7 +14,7 @@ const PROCEDURE =
 
 const info = (code: string, message: string): Finding => ({ level: 'info', code, message });
 
-function checkSubstance({ prose, hasSpecifics }: Outline): Finding[] {
+function checkSubstance({ prose, hasSpecifics }: MarkdownSummary): Finding[] {
   if (hasSpecifics) return [];
   const fix = 'Write the steps in order, with the commands to run and what to do when one fails.';
   if (prose.trim() === '')
@@ -32,6 +32,6 @@ function checkLength(instructions: string): Finding[] {
   return [info('instructions-long', `The instructions have ${size}, all loaded at every activation. ${fix}`)];
 }
 
-export function checkInstructions(instructions: string, outline: Outline): Finding[] {
+export function checkInstructions(instructions: string, outline: MarkdownSummary): Finding[] {
   return [...checkSubstance(outline), ...checkLength(instructions)];
 }

@@ -1,15 +1,15 @@
 import MarkdownIt from 'markdown-it';
 
-export interface Link {
+export interface MarkdownLink {
   /** As written, less Markdown's own escapes. */
   target: string;
   /** Counted from 0. */
   line: number;
 }
 
-export interface Outline {
+export interface MarkdownSummary {
   /** Links and images, without those inside code. */
-  links: Link[];
+  links: MarkdownLink[];
   /** The text outside headings, comments and code. */
   prose: string;
   /** Whether it has a numbered list, a table, code or a link. */
@@ -45,8 +45,8 @@ export function countLineEnds(text: string): number {
   return count;
 }
 
-export function outlineOf(markdown: string): Outline {
-  const outline: Outline = { links: [], prose: '', hasSpecifics: false };
+export function summarizeMarkdown(markdown: string): MarkdownSummary {
+  const outline: MarkdownSummary = { links: [], prose: '', hasSpecifics: false };
   let line = 0;
   let isHeading = false;
   for (const block of parser.parse(markdown, {})) {

@@ -1,7 +1,7 @@
 import { rankerOf } from '../search/ranker.js';
 import { DESCRIPTION_FRAME } from './word-lists.js';
 
-export interface Match<Skill> {
+export interface MenuMatch<Skill> {
   skill: Skill;
   /** The request's words that its name or description holds. */
   matched: string[];
@@ -15,7 +15,7 @@ export function menuRanker<Skill extends { name: string; description: string }>(
   const rank = rankerOf(
     menu.map(({ name, description }) => ({ name, description: description.replace(DESCRIPTION_FRAME, ' '), body: '' })),
   );
-  return async (request: string, limit: number): Promise<Match<Skill>[]> => {
+  return async (request: string, limit: number): Promise<MenuMatch<Skill>[]> => {
     const { hits } = await rank(request, { limit, isExact: true });
     return hits.map(({ position, matched }) => ({ skill: menu[position]!, matched }));
   };

@@ -3,7 +3,7 @@ import { isName } from '../contract/names.js';
 import { quoted } from '../skill/finding.js';
 import { ancestorsOf, baseName } from '../skill/tree.js';
 import { isDotName, isNeverServed } from '../contract/withheld.js';
-import { folderOf, type Layout } from '../tools/layout.js';
+import { parentFolderOf, type SkillTree } from '../tools/layout.js';
 import { climbs, joined, readLink } from '../tools/links.js';
 
 /** A URL, an absolute path or an anchor. */
@@ -48,7 +48,7 @@ export type Neighbour = SkillPaths | 'unknown' | undefined;
 /** What lies in and around a skill. Paths without a skill are relative to the source. */
 export interface Surroundings {
   own: SkillPaths;
-  layout: Layout;
+  layout: SkillTree;
   /** One skill's own folder is being checked, so all around it is out of sight. */
   isAlone: boolean;
   sibling(name: string): Promise<Neighbour>;
@@ -104,7 +104,7 @@ export async function followLink(target: string, from: string, surroundings: Sur
   if (UNFINISHED.test(anchor ? paths[0]! : target)) return {};
 
   // The format has paths start at the skill's folder, and Markdown at the file's. An agent tries both.
-  const targets = [folderOf(from), ''].flatMap((folder) => layout.targetsOf({ anchor, paths }, folder));
+  const targets = [parentFolderOf(from), ''].flatMap((folder) => layout.targetsOf({ anchor, paths }, folder));
   const file = targets.map((each) => layout.listedAt(each)).find((listed) => listed !== undefined);
   if (file !== undefined) return { file };
   const meant = targets[0]!;

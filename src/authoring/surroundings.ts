@@ -6,7 +6,7 @@ import { hasCode } from '../contract/errors.js';
 import { quoted } from '../skill/finding.js';
 import { ancestorsOf, pathWithin } from '../skill/tree.js';
 import { isNeverServed } from '../contract/withheld.js';
-import { Layout } from '../tools/layout.js';
+import { SkillTree } from '../tools/layout.js';
 import { SkillPaths, type Neighbour, type Surroundings } from './references.js';
 
 /** The skill that `../<name>` means to the agent tools: in the skill's own source first, and never in another plugin. */
@@ -22,7 +22,7 @@ async function cureFor(path: string, { version }: ServedEntry, index: SourceInde
   if (path === '' || path.split('/').some(isNeverServed)) return undefined;
   const { kind } = (await index.content?.openTree?.().resolve(path)) ?? {};
   if (kind !== 'file' && kind !== 'folder') return undefined;
-  return version.selection.shares(path)
+  return version.pathFilter.shares(path)
     ? "The source's share setting covers it, but it belongs to another plugin or skill. Copy it in."
     : `To serve it with the skill, add ${quoted(path)} to the source's share setting (--share), or copy it in.`;
 }
@@ -44,7 +44,7 @@ export function surroundingsOf({ entry, files, instructions }: SkillHandle, read
   const isAlone = entry.path === '.';
   return {
     own: new SkillPaths(files.keys()),
-    layout: new Layout({
+    layout: new SkillTree({
       path: entry.path,
       pluginPath: entry.version.pluginPath,
       instructions,

@@ -12,7 +12,7 @@ export interface TriggerQuery {
   line: number;
 }
 
-interface Reading {
+interface TriggerFile {
   queries: TriggerQuery[];
   findings: Finding[];
 }
@@ -20,7 +20,7 @@ interface Reading {
 const SHAPE = '{"query": "…", "should_trigger": true}';
 
 const invalid = (message: string, line = 1) => refusal('queries-invalid', message, { file: QUERIES_FILE, line });
-const refuse = (message: string, line?: number): Reading => ({ queries: [], findings: [invalid(message, line)] });
+const refuse = (message: string, line?: number): TriggerFile => ({ queries: [], findings: [invalid(message, line)] });
 
 /** With the escapes gone, a string is whatever stands between two quotes. */
 const withEmptyStrings = (json: string) => json.replace(/\\./g, '').replace(/"[^"\n]*"/g, '""');
@@ -53,7 +53,7 @@ function entryLines(json: string, key: string | undefined): number[] {
   return lines;
 }
 
-export function parseQueries(text: string): Reading {
+export function parseQueries(text: string): TriggerFile {
   let json: unknown;
   try {
     json = JSON.parse(text);
@@ -67,7 +67,7 @@ export function parseQueries(text: string): Reading {
   if (lists.length === 0) return refuse(`The file does not hold a list of queries. Write it as [${SHAPE}, …].`);
 
   const lines = lists.flatMap(({ key, entries }) => entryLines(text, key).slice(-entries.length));
-  const reading: Reading = { queries: [], findings: [] };
+  const reading: TriggerFile = { queries: [], findings: [] };
   for (const [index, entry] of lists.flatMap(({ entries }) => entries).entries()) {
     const line = lines[index]!;
     const { data, error } = triggerQuerySchema.safeParse(entry);
@@ -81,7 +81,7 @@ export function parseQueries(text: string): Reading {
   return reading;
 }
 
-export async function readQueries(file: TreeFile): Promise<Reading> {
+export async function readQueries(file: TreeFile): Promise<TriggerFile> {
   if (file.size > MAX_QUERIES_FILE_BYTES)
     return refuse('The file is over the limit of 1 MiB. Keep the queries that tell the most.');
   const text = decodeText(await file.read());

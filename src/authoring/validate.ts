@@ -14,7 +14,7 @@ export interface Validation {
   diagnostics: Diagnostic[];
 }
 
-export type Progress = (done: number, total: number, name: string) => void;
+export type OnSkillChecked = (done: number, total: number, name: string) => void;
 
 /** A skill's name depends on the view, and its place does not. */
 const placeOf = ({ source, path }: ServedEntry) => `${source}/${path}`;
@@ -29,7 +29,7 @@ function checkConfusable(menu: readonly ServedEntry[], positions: Map<string, Po
 }
 
 /** Activates every skill that a caller could reach, as the server would, and then looks deeper. */
-export async function validateCatalog(catalog: Catalog, onProgress?: Progress): Promise<Validation> {
+export async function validateCatalog(catalog: Catalog, onProgress?: OnSkillChecked): Promise<Validation> {
   const reader = catalog.reader();
   const sources = catalog.snapshot.statuses().map(({ id }) => id);
   const reachable = sources.flatMap((source) => reader.view({ source }).listed);

@@ -17,7 +17,7 @@ import { OpenSources } from './open-sources.js';
 import { Reader } from './reader.js';
 import { Searcher } from './searcher.js';
 import { Snapshot } from './snapshot.js';
-import { contentOf, SourceIndex, type ConfiguredSource } from './source-index.js';
+import { servedContentOf, SourceIndex, type ConfiguredSource } from './source-index.js';
 import { configureSources } from './source-set.js';
 
 const OPTIONAL_GRACE_MS = 2000;
@@ -182,7 +182,7 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
     const isDue = !before || (await waitForFirstReads(reads, rescans, newerSettings));
 
     let next = isDue ? await Snapshot.of(this.cache, settings, configured, this.#snapshot) : this.snapshot;
-    while (isDue && next.sources.some(({ content }, at) => content !== contentOf(configured[at]!)))
+    while (isDue && next.sources.some(({ content }, at) => content !== servedContentOf(configured[at]!)))
       next = await next.refreshed();
     this.#pending = [];
     this.#advance(next);
@@ -199,7 +199,7 @@ export class Catalog<Settings extends CatalogSettings = CatalogSettings> {
       // Other sources may be published meanwhile, and each of those is compared too.
       for (let other; (other = this.snapshot.sources.find((each) => !compared.has(each))); compared.add(other))
         await index.compareWith(other);
-      if (this.snapshot.settings === snapshot.settings && index.content === contentOf(configured))
+      if (this.snapshot.settings === snapshot.settings && index.content === servedContentOf(configured))
         return this.#advance(this.snapshot.with([index]));
     }
   };

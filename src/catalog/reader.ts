@@ -38,7 +38,7 @@ const NOT_SERVED = ['skill_invalid', 'skill_denied', 'skill_not_found'] as const
 export type SearchRequest = z.output<typeof searchBodySchema> & Pick<DiscoverOptions, 'include'>;
 
 /** The part of a catalog that its readers use. */
-interface Catalog {
+interface ReaderHost {
   readonly cache: VersionCache;
   readonly searcher: Searcher;
   readonly isReady: boolean;
@@ -54,7 +54,7 @@ interface Catalog {
 export class Reader implements SkillReader {
   /** Nothing outside `scope` exists for this reader. */
   constructor(
-    private readonly catalog: Catalog,
+    private readonly catalog: ReaderHost,
     private snapshot: Snapshot,
     private readonly audience: Audience,
     readonly scope: Scope,
@@ -339,7 +339,7 @@ export class Reader implements SkillReader {
     if (listed && !listed.without && this.catalog.cache.factsOf(listed.version).revision === revision) return true;
     // Other rules of the source, or of a skill inside this one, may since have withheld some of it.
     const isPlain = skill.version.innerSkills.length === 0 && !skill.formerRefs;
-    return listed?.key === skill.key || (isPlain && skill.version.selection.rules === index.source.rules);
+    return listed?.key === skill.key || (isPlain && skill.version.pathFilter.rules === index.source.rules);
   }
 
   /** Adds to a skill's diagnostics what only a surface can find. With `rival`, only for callers who may see that one too. */

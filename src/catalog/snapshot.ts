@@ -8,17 +8,17 @@ import { quoted } from '../skill/finding.js';
 import type { Source } from '../sources/source.js';
 import { EVERYONE, type Audience } from './names/audience.js';
 import type { VersionCache } from './cache.js';
-import { Collection } from './names/collections.js';
+import { CollectionFilter } from './names/collections.js';
 import { noCollection } from './errors.js';
 import { SourceIndex, type ConfiguredSource } from './source-index.js';
-import { View, type Selection } from './view.js';
+import { View, type ScopeFilter } from './view.js';
 
 const MAX_VIEWS = 1024;
 
 /** A config, and every source's content under it at one moment. It never changes: a commit or a reload makes the next. */
 export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
   readonly #views = new LRUCache<string, View>({ max: MAX_VIEWS });
-  readonly collections: readonly Collection[];
+  readonly collections: readonly CollectionFilter[];
 
   constructor(
     private readonly cache: VersionCache,
@@ -27,7 +27,7 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
     /** In the order of the config, which decides a clash of names. */
     readonly sources: readonly SourceIndex[],
   ) {
-    this.collections = settings.collections.map((entry) => new Collection(entry));
+    this.collections = settings.collections.map((entry) => new CollectionFilter(entry));
   }
 
   /** What `before` has indexed under the same denials and holds is not indexed again. */
@@ -127,10 +127,10 @@ export class Snapshot<Settings extends CatalogSettings = CatalogSettings> {
     return view;
   }
 
-  #select(visible: SourceIndex[], { source, collection }: Scope): Selection {
+  #select(visible: SourceIndex[], { source, collection }: Scope): ScopeFilter {
     if (collection === undefined) {
       const sources = visible.filter(({ id, settings }) => (source === undefined ? !settings.unlisted : id === source));
-      return { sources, placeOf: () => 0 };
+      return { sources, orderOf: () => 0 };
     }
     const chosen = this.collections.find(({ id }) => id === collection);
     if (!chosen) throw noCollection(collection);

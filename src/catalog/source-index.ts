@@ -11,7 +11,7 @@ import { DenyList } from './names/deny-list.js';
 import {
   areIdentical,
   hasSuffix,
-  holdersOf,
+  ownerAndCopies,
   nameSkills,
   skillsCalled,
   suffixedNameOf,
@@ -34,7 +34,7 @@ export interface ConfiguredSource {
 // Names are ASCII, so this is their byte order.
 export const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
 
-export const contentOf = ({ source, previous }: ConfiguredSource): SourceContent | undefined =>
+export const servedContentOf = ({ source, previous }: ConfiguredSource): SourceContent | undefined =>
   source.content ?? previous?.source.content;
 
 const addressOf = (skill: Entry) => `${skill.plugin}:${refOf(skill).name}`;
@@ -113,7 +113,7 @@ export class SourceIndex implements Names {
       inputs === JSON.stringify([before.settings, before.deny.denials, before.holds])
     )
       return before;
-    const index = new SourceIndex(configured, contentOf(configured), new DenyList(denials), holds, cache);
+    const index = new SourceIndex(configured, servedContentOf(configured), new DenyList(denials), holds, cache);
     await index.#build();
     return index;
   }
@@ -129,7 +129,7 @@ export class SourceIndex implements Names {
   }
 
   isCurrent(configured: ConfiguredSource): boolean {
-    return this.isComplete && this.source === configured.source && this.content === contentOf(configured);
+    return this.isComplete && this.source === configured.source && this.content === servedContentOf(configured);
   }
 
   /** Every skill, whether or not a name leads to it. */
@@ -160,7 +160,7 @@ export class SourceIndex implements Names {
 
   /** Whether some name leads to it. */
   isNamed(entry: Entry): boolean {
-    return holdersOf(this, entry.name).includes(entry);
+    return ownerAndCopies(this, entry.name).includes(entry);
   }
 
   /** The skill as it would be served if a hold had not refused it. */
@@ -230,12 +230,12 @@ export class SourceIndex implements Names {
     }
     Object.assign(this, await nameSkills(entries, cache));
 
-    const holders = [...this.owners.values(), ...[...this.copies.values()].flat()];
-    for (const { version, past } of holders) {
+    const named = [...this.owners.values(), ...[...this.copies.values()].flat()];
+    for (const { version, past } of named) {
       if (!version?.innerSkills.length) continue;
       this.#innerSkills.set(version, await innerSkillsOf({ version, past }, this, cache, onFailure));
     }
-    for (const entry of this.deny.denials.length > 0 ? holders : []) {
+    for (const entry of this.deny.denials.length > 0 ? named : []) {
       if (this.deny.denialsOf(entry, this).length === 0) continue;
       const inner = entry.version ? this.innerSkillsOf(entry.version).filter(({ isDenied }) => isDenied) : [];
       const served = inner.length > 0 ? relisted(entry, { without: inner.map(({ folder }) => folder) }) : entry;

@@ -4,7 +4,7 @@ import { placed, refusal } from '../skill/finding.js';
 import type { Audience } from './names/audience.js';
 import type { VersionCache } from './cache.js';
 import { isServedEntry, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
-import { comparedVersionOf, holdersOf, longNameOf, suffixedNameOf } from './names/naming.js';
+import { comparedVersionOf, ownerAndCopies, longNameOf, suffixedNameOf } from './names/naming.js';
 import { byName, type SourceIndex } from './source-index.js';
 import type { InnerSkill } from './versions/nested.js';
 
@@ -15,10 +15,10 @@ export interface Owner {
 }
 
 /** What a scope takes from a snapshot. */
-export interface Selection {
+export interface ScopeFilter {
   readonly sources: readonly SourceIndex[];
   /** Of the skills that share a name the lowest wins, and -1 is outside the scope. */
-  placeOf(skill: SkillRef): number;
+  orderOf(skill: SkillRef): number;
 }
 
 const HELD_ELSEWHERE = refusal(
@@ -39,12 +39,12 @@ export class View {
   readonly #memos = new Map<string, unknown>();
 
   constructor(
-    private readonly selection: Selection,
+    private readonly filter: ScopeFilter,
     readonly audience: Audience,
     readonly scope: Scope,
     private readonly cache: VersionCache,
   ) {
-    this.sources = selection.sources.filter(({ id }) => this.#isFromSource(id));
+    this.sources = filter.sources.filter(({ id }) => this.#isFromSource(id));
   }
 
   /** The sources in scope that have not loaded, so that their skills are lacking. */
@@ -64,7 +64,7 @@ export class View {
 
   /** The same scope for another audience, even if that one may see nothing in it. */
   for(audience: Audience): View {
-    return new View(this.selection, audience, this.scope, this.cache);
+    return new View(this.filter, audience, this.scope, this.cache);
   }
 
   /** Makes a value once, and keeps it as long as the view. A promise that rejects is not kept. */
@@ -79,17 +79,17 @@ export class View {
 
   /** Whether the rules and the scope have room for this skill, whichever skill holds its name. */
   admits(skill: SkillRef): boolean {
-    return this.#isFromSource(skill.source) && this.#placeOf(refOf(skill)) !== -1;
+    return this.#isFromSource(skill.source) && this.#orderOf(refOf(skill)) !== -1;
   }
 
   /** Whether the scope has room for it, whoever asks. */
   covers(skill: SkillRef): boolean {
-    return this.#isFromSource(skill.source) && this.selection.placeOf(refOf(skill)) !== -1;
+    return this.#isFromSource(skill.source) && this.filter.orderOf(refOf(skill)) !== -1;
   }
 
   /** Whether a change of one of these sources could change what the view holds. */
   dependsOn(sourceIds: Pick<ReadonlySet<string>, 'has'>): boolean {
-    return this.selection.sources.some(({ id }) => sourceIds.has(id));
+    return this.filter.sources.some(({ id }) => sourceIds.has(id));
   }
 
   /** The skill that holds a listed name, even if it is refused or denied. */
@@ -156,17 +156,17 @@ export class View {
   /** The first source to have a skill that answers to this spelling has it. Only a collection's order comes before that. */
   #claim(written: string): Owner | undefined {
     let best: Owner | undefined;
-    let bestPlace = Infinity;
-    for (const index of this.selection.sources) {
+    let bestOrder = Infinity;
+    for (const index of this.filter.sources) {
       const aliased = index.aliasOf(written);
       if (!aliased && !index.owners.has(written)) continue;
-      for (const skill of aliased ? [aliased] : holdersOf(index, written)) {
-        const place = this.#placeOf(skill);
-        if (place === -1 || place >= bestPlace) continue;
+      for (const skill of aliased ? [aliased] : ownerAndCopies(index, written)) {
+        const order = this.#orderOf(skill);
+        if (order === -1 || order >= bestOrder) continue;
         if (aliased && !this.#isChosen({ skill, index })) continue;
-        [best, bestPlace] = [{ skill, index }, place];
+        [best, bestOrder] = [{ skill, index }, order];
       }
-      if (bestPlace === 0) break;
+      if (bestOrder === 0) break;
     }
     return best;
   }
@@ -189,8 +189,7 @@ export class View {
 
   /** Set for a plugin's skill whose name a plugin of an earlier source has. */
   #longNameOf({ skill, index }: Owner): string | undefined {
-    if (skill.plugin === undefined || skill.ownName !== undefined || this.selection.sources.length === 1)
-      return undefined;
+    if (skill.plugin === undefined || skill.ownName !== undefined || this.filter.sources.length === 1) return undefined;
     const winner = this.#claim(skill.name);
     if (winner?.index === index || !this.#isOtherSkill(skill, winner?.skill)) return undefined;
     return [longNameOf(skill, index), suffixedNameOf(skill, index)].find((name) => this.#claim(name)?.skill === skill);
@@ -205,12 +204,14 @@ export class View {
       for (const index of this.sources) {
         for (const [name, first] of index.owners) {
           if (!contested.has(name) && !index.copies.has(name)) {
-            if (this.#placeOf(first) !== -1) add({ skill: this.#narrowed(first, index), index });
+            if (this.#orderOf(first) !== -1) add({ skill: this.#narrowed(first, index), index });
             continue;
           }
           const winner = this.#claim(name);
           const isWinner = winner?.index === index;
-          const skill = isWinner ? winner.skill : holdersOf(index, name).find((each) => this.#placeOf(each) !== -1);
+          const skill = isWinner
+            ? winner.skill
+            : ownerAndCopies(index, name).find((each) => this.#orderOf(each) !== -1);
           if (skill && (isWinner || this.#longNameOf({ skill, index })))
             add({ skill: this.entryOf({ skill, index }), index });
         }
@@ -222,7 +223,7 @@ export class View {
   /** The spellings that several sources answer to. Asking every source about every name would take too long. */
   #contestedNames(): Set<string> {
     const [seen, contested] = [new Set<string>(), new Set<string>()];
-    for (const { owners, aliases } of this.selection.sources.length > 1 ? this.selection.sources : [])
+    for (const { owners, aliases } of this.filter.sources.length > 1 ? this.filter.sources : [])
       for (const spellings of [owners.keys(), aliases.keys()])
         for (const spelling of spellings) (seen.has(spelling) ? contested : seen).add(spelling);
     return contested;
@@ -234,8 +235,8 @@ export class View {
     return this.memo('plugins', () => new Set(visible().map(({ plugin }) => plugin)));
   }
 
-  #placeOf(skill: SkillRef): number {
-    return this.audience.sees(skill) ? this.selection.placeOf(skill) : -1;
+  #orderOf(skill: SkillRef): number {
+    return this.audience.sees(skill) ? this.filter.orderOf(skill) : -1;
   }
 
   #isFromSource(id: string): boolean {

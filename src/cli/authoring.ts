@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { evaluateCatalog } from '../authoring/evaluate.js';
-import { validateCatalog, type Progress } from '../authoring/validate.js';
+import { validateCatalog, type OnSkillChecked } from '../authoring/validate.js';
 import type { Catalog } from '../catalog/catalog.js';
 import type { Diagnostic, Level } from '../contract/api.js';
 import { isSkillFileName } from '../skill/skill.js';
@@ -35,7 +35,7 @@ function folderOf(argument: string): string {
 async function examine<Result extends { diagnostics: Diagnostic[] }>(
   folders: string[],
   flags: Flags,
-  run: (catalog: Catalog, onProgress: Progress) => Promise<Result>,
+  run: (catalog: Catalog, onProgress: OnSkillChecked) => Promise<Result>,
 ) {
   const config = resolveConfig(folders.map(folderOf), flags, process.env);
   try {

@@ -8,22 +8,21 @@ import { unknownRevisions, unmatchedEntries } from '../catalog/output/unmatched.
 import { isEmpty, readConfigFile } from '../config/file.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
 import type { Config } from '../config/schema.js';
-import { UsageError } from '../config/usage-error.js';
+import { CatalogError, UsageError } from '../contract/errors.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';
-import { CatalogError } from '../contract/errors.js';
 import { SILENT } from '../runtime/log.js';
-import { Selection } from '../skill/discovery/selection.js';
+import { PathFilter } from '../skill/discovery/path-filter.js';
 import { showCloneProgress } from './open.js';
 import { plural, printable } from './terminal.js';
 
 export type CheckFlags = Flags & { offline?: boolean };
 
-interface Finding {
+interface CheckLine {
   level: 'ok' | 'warning' | 'error';
   text: string;
 }
 
-const all = (level: Finding['level'], texts: (string | undefined)[]): Finding[] =>
+const all = (level: CheckLine['level'], texts: (string | undefined)[]): CheckLine[] =>
   texts.flatMap((text) => (text === undefined ? [] : { level, text }));
 
 /** An empty collection and a refused skill have findings of their own. */
@@ -32,9 +31,9 @@ function noneIfReported(error: unknown): never[] {
   throw error;
 }
 
-function sourceFindings(snapshot: Snapshot, isOffline: boolean): Finding[] {
+function sourceFindings(snapshot: Snapshot, isOffline: boolean): CheckLine[] {
   const refusedCounts = snapshot.refusedCounts();
-  return snapshot.statuses().map(({ id, skills, error }, index): Finding => {
+  return snapshot.statuses().map(({ id, skills, error }, index): CheckLine => {
     const { dir } = snapshot.settings.sources[index]!;
     const source = `The source "${id}"`;
     if (dir !== undefined && !existsSync(dir)) return { level: 'error', text: `${source} has no folder at ${dir}.` };
@@ -52,7 +51,7 @@ function idleIncludes({ settings, sources }: Snapshot): string[] {
   return settings.sources.flatMap((entry, index) => {
     const folders = sources[index]!.content?.skills.map(({ path }) => (path === '.' ? '' : path));
     const isIdle = (glob: string) => {
-      const selection = new Selection({ ...entry, lenientNames: false, include: [glob] });
+      const selection = new PathFilter({ ...entry, lenientNames: false, include: [glob] });
       return folders && !glob.startsWith('!') && !folders.some((folder) => selection.chooses(folder));
     };
     return entry.include.filter(isIdle).map((glob) => `include: the glob "${glob}" of "${entry.id}" matches nothing.`);
@@ -81,7 +80,7 @@ async function missingLinks(catalog: Catalog): Promise<string[]> {
   return sentences;
 }
 
-async function tryOut(config: Config, isOffline: boolean): Promise<Finding[]> {
+async function tryOut(config: Config, isOffline: boolean): Promise<CheckLine[]> {
   const environment = process.env;
   const catalog = new Catalog<Config>({
     log: SILENT,
@@ -117,7 +116,7 @@ async function tryOut(config: Config, isOffline: boolean): Promise<Finding[]> {
   }
 }
 
-async function findingsOf(sources: string[], flags: CheckFlags): Promise<Finding[]> {
+async function findingsOf(sources: string[], flags: CheckFlags): Promise<CheckLine[]> {
   try {
     const file = configFileOf(flags, process.env);
     const written = file === undefined ? undefined : readConfigFile(file, process.env);
@@ -135,7 +134,7 @@ async function findingsOf(sources: string[], flags: CheckFlags): Promise<Finding
 export async function check(sources: string[], flags: CheckFlags): Promise<void> {
   const findings = await findingsOf(sources, flags);
   for (const { level, text } of findings) console.log(`${level.padEnd(8)}${printable(text)}`);
-  const countOf = (wanted: Finding['level']) => findings.filter(({ level }) => level === wanted).length;
+  const countOf = (wanted: CheckLine['level']) => findings.filter(({ level }) => level === wanted).length;
   console.log(`${plural(countOf('error'), 'error')}, ${plural(countOf('warning'), 'warning')}.`);
   if (countOf('error') > 0) process.exitCode = 1;
 }

@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { hashKey, makeKey } from '../access/keys.js';
 import { expirySchema } from '../config/access-schema.js';
-import { UsageError } from '../config/usage-error.js';
+import { UsageError } from '../contract/errors.js';
 
 export interface KeyFlags {
   group?: string[];

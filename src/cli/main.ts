@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import { UsageError } from '../config/usage-error.js';
-import { hasCode, messageOf } from '../contract/errors.js';
+import { hasCode, messageOf, UsageError } from '../contract/errors.js';
 import { packageInfo } from '../contract/package-info.js';
 import { addAuthoringCommands } from './authoring-commands.js';
 import { addPullCommand } from './pull-command.js';

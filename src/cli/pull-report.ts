@@ -52,7 +52,7 @@ function lineOf({ name, action, version, change, isDenied }: Step, outcome: Outc
   return parts.filter(Boolean).join(', ');
 }
 
-function obstacleOf({ name, change, isForeign, isDenied }: Step, dir: string): string {
+function describeConflict({ name, change, isForeign, isDenied }: Step, dir: string): string {
   const folder = shown(dir, change.oldFolders[0] ?? change.next?.folder ?? name);
   // Where files really differ, those that are only unaccounted for would bury them.
   const real = change.edits.filter(({ kind }) => kind !== 'unproven');
@@ -90,10 +90,10 @@ function totalsOf({ steps, skills, failures }: Outcome, isCheck: boolean): strin
 
 /** Prints what a pull did, or would do, and gives its exit code. */
 export function reportPull(outcome: Outcome, request: PullRequest): 0 | 1 {
-  const { dir, steps, obstacles, failures, changesLock, isUnfinished } = outcome;
+  const { dir, steps, conflicts, failures, changesLock, isUnfinished } = outcome;
   const { check = false, lockFile } = request;
   for (const step of steps) say(lineOf(step, outcome, check));
-  for (const step of obstacles) warn(obstacleOf(step, dir));
+  for (const step of conflicts) warn(describeConflict(step, dir));
   for (const [name, error] of failures) warn(`${error.message} ${cureFor(name, error, outcome, request)}`.trim());
   outcome.warnings.forEach(warn);
   if (outcome.isStopped) {

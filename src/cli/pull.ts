@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { UsageError } from '../config/usage-error.js';
+import { UsageError } from '../contract/errors.js';
 import { NAME_RULE, readSkillName } from '../contract/names.js';
 import { baseUrlSchema, checked } from '../contract/requests.js';
 import type { PullRequest } from '../pull/job.js';

@@ -9,7 +9,7 @@ import { printable } from './terminal.js';
 export type Format = 'text' | 'json' | 'github';
 
 /** `location` is the file or folder as seen from the working folder, or `<source>:<path>` in a git source. */
-type Located = Diagnostic & { location: string };
+type LocatedDiagnostic = Diagnostic & { location: string };
 
 const ANNOTATIONS = { error: 'error', warning: 'warning', info: 'notice' };
 const COLOURS = { error: 'red', warning: 'yellow', info: 'cyan' } as const;
@@ -22,7 +22,7 @@ export function fromWorkingFolder(dir: string, path: string): string {
 }
 
 /** Adds each diagnostic's location, and sorts by it. */
-export function located(diagnostics: Diagnostic[], sources: readonly SourceSettings[]): Located[] {
+export function located(diagnostics: Diagnostic[], sources: readonly SourceSettings[]): LocatedDiagnostic[] {
   const locationOf = ({ source, path, file = '' }: Diagnostic) => {
     const { dir, path: base = '' } = sources.find(({ id }) => id === source)!;
     return dir === undefined ? `${source}:${posix.join(base, path, file)}` : fromWorkingFolder(dir, join(path, file));
@@ -55,19 +55,19 @@ export function printJson(value: object): void {
   console.log(JSON.stringify(value, null, 2).split('\n').map(inert).join('\n'));
 }
 
-const placeOf = ({ location, line }: Located) => (line === undefined ? location : `${location}:${line}`);
+const placeOf = ({ location, line }: LocatedDiagnostic) => (line === undefined ? location : `${location}:${line}`);
 
-function asAnnotation(diagnostic: Located): string {
+function asAnnotation(diagnostic: LocatedDiagnostic): string {
   const { level, code, message, location, line } = diagnostic;
   return annotation(level, { file: location, line, title: code }, `${placeOf(diagnostic)}: ${message}`);
 }
 
-function asText(diagnostic: Located): string {
+function asText(diagnostic: LocatedDiagnostic): string {
   const { level, code, message } = diagnostic;
   return `${paint.bold(inert(placeOf(diagnostic)))}: ${paint[COLOURS[level]](level)} ${paint.dim(code)}\n  ${inert(message)}\n`;
 }
 
-export function printReport<Result extends { diagnostics: Located[] }>(
+export function printReport<Result extends { diagnostics: LocatedDiagnostic[] }>(
   format: Format,
   result: Result,
   summary: string,

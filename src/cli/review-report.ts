@@ -1,15 +1,15 @@
-import { clipped } from '../contract/clip.js';
-import { KINDS, type Finding, type Kind } from '../review/finding.js';
+import { clipped } from '../contract/text.js';
+import { KINDS, type ReviewFinding, type Kind } from '../review/finding.js';
 import { annotation, inert, paint, printJson } from './report.js';
 import { plural } from './terminal.js';
 
 export type ReviewFormat = 'text' | 'markdown' | 'github' | 'json';
 
-type Located = Finding & { location?: string };
+type LocatedFinding = ReviewFinding & { location?: string };
 
 interface Report {
   format: ReviewFormat;
-  findings: Located[];
+  findings: LocatedFinding[];
   /** What the review could not see, and what it is not. */
   notes: string[];
   failOn: readonly Kind[];
@@ -24,9 +24,9 @@ const MAX_LINES_OF_KIND = 10;
 const MAX_NAMED_SKILLS = 3;
 
 /** Every skill that differs has one of these, so they do not single a skill out. */
-const isRoutine = ({ kind }: Finding) => kind === 'added' || kind === 'removed' || kind === 'changed';
+const isRoutine = ({ kind }: ReviewFinding) => kind === 'added' || kind === 'removed' || kind === 'changed';
 
-const placeOf = ({ location, line }: Located) => (line === undefined ? location : `${location}:${line}`);
+const placeOf = ({ location, line }: LocatedFinding) => (line === undefined ? location : `${location}:${line}`);
 
 function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
   const groups = new Map<unknown, Item[]>();
@@ -34,7 +34,7 @@ function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): 
   return [...groups.values()];
 }
 
-function summaryOf(findings: Located[]): string {
+function summaryOf(findings: LocatedFinding[]): string {
   if (findings.length === 0) return 'No skill changes.';
   const counts = KINDS.map((kind) => ({ kind, count: findings.filter((each) => each.kind === kind).length }));
   const listed = counts.filter(({ count }) => count > 0).map(({ kind, count }) => `${count} ${kind}`);
@@ -42,8 +42,9 @@ function summaryOf(findings: Located[]): string {
 }
 
 /** A shared file's finding comes with each skill that gets the file, and is told once. */
-function withoutRepeats(findings: Located[]): Located[] {
-  const keyOf = ({ kind, skill, location = skill, line, message }: Located) => `${kind} ${location} ${line} ${message}`;
+function withoutRepeats(findings: LocatedFinding[]): LocatedFinding[] {
+  const keyOf = ({ kind, skill, location = skill, line, message }: LocatedFinding) =>
+    `${kind} ${location} ${line} ${message}`;
   return groupBy(findings, keyOf).map(([first, ...rest]) => {
     const names = rest.slice(0, MAX_NAMED_SKILLS).map(({ skill }) => skill);
     const more = rest.length > names.length ? ` and ${rest.length - names.length} more` : '';
@@ -52,7 +53,7 @@ function withoutRepeats(findings: Located[]): Located[] {
 }
 
 /** Documentation names hosts by the dozen, so those of one file share a line. */
-function withHostsJoined(findings: Located[]): Located[] {
+function withHostsJoined(findings: LocatedFinding[]): LocatedFinding[] {
   const groups = groupBy(findings, (each) => (each.host === undefined ? each : `${each.skill} ${each.file}`));
   return groups.map(([first, ...rest]) => {
     if (rest.length === 0) return first!;
@@ -62,20 +63,20 @@ function withHostsJoined(findings: Located[]): Located[] {
 }
 
 /** The findings by skill, the skills with the gravest first. */
-function sectionsOf(findings: Located[]): Located[][] {
-  const gravityOf = ([first]: Located[]) => KINDS.indexOf(first!.kind);
+function sectionsOf(findings: LocatedFinding[]): LocatedFinding[][] {
+  const gravityOf = ([first]: LocatedFinding[]) => KINDS.indexOf(first!.kind);
   return groupBy(withoutRepeats(findings), ({ skill }) => skill).sort((a, b) => gravityOf(a) - gravityOf(b));
 }
 
 /** A message that names its own file needs no place beside it. */
-const needsPlace = (finding: Located) =>
+const needsPlace = (finding: LocatedFinding) =>
   finding.file !== undefined && finding.kind !== 'script' && finding.kind !== 'tool';
-const withPlace = (finding: Located) =>
+const withPlace = (finding: LocatedFinding) =>
   needsPlace(finding) ? `${finding.message} (${placeOf({ ...finding, location: finding.file })})` : finding.message;
 
 function asText({ findings, notes, failOn }: Report): string[] {
   const width = Math.max(...KINDS.map(({ length }) => length));
-  const lineOf = (finding: Located) => {
+  const lineOf = (finding: LocatedFinding) => {
     const colour = failOn.includes(finding.kind) ? 'red' : isRoutine(finding) ? 'dim' : 'yellow';
     return `  ${paint[colour](finding.kind.padEnd(width))} ${inert(withPlace(finding))}`;
   };
@@ -98,9 +99,9 @@ function asMarkdownText(text: string): string {
     .replaceAll('` `', ' ');
 }
 
-function markdownOf(section: Located[]): string {
+function markdownOf(section: LocatedFinding[]): string {
   const title = `- **${asMarkdownText(section[0]!.skill)}**`;
-  const itemOf = (finding: Located) =>
+  const itemOf = (finding: LocatedFinding) =>
     `${finding.kind}: ${asMarkdownText(clipped(withPlace(finding), MAX_MARKDOWN_LINE))}`;
   if (section.length === 1) return `${title} ${itemOf(section[0]!)}`;
   const items = groupBy(section, ({ kind }) => kind).flatMap((group) => [
@@ -120,7 +121,7 @@ function asMarkdown({ findings, notes }: Report): string[] {
   const fitting = sections.filter(
     (section) => (bytes += Buffer.byteLength(markdownOf(section)) + 1) <= MAX_MARKDOWN_BYTES,
   );
-  const under = (title: string, some: Located[][]) =>
+  const under = (title: string, some: LocatedFinding[][]) =>
     some.length > 0 ? ['', `### ${title}`, '', ...some.map(markdownOf)] : [];
   const omitted = sections.length - fitting.length;
   return [

@@ -1,13 +1,11 @@
 import { resolveConfig, type Flags } from '../config/resolve.js';
-import { UsageError } from '../config/usage-error.js';
-import { hasCode } from '../contract/errors.js';
+import { hasCode, UsageError } from '../contract/errors.js';
 import { isName, NAME_RULE } from '../contract/names.js';
 import { baseUrlSchema } from '../contract/requests.js';
 import type { Kind } from '../review/finding.js';
-import { localSide } from '../review/local-side.js';
+import { localSide, type Side } from '../review/side.js';
 import { review, type Review } from '../review/review.js';
 import { ServedCatalog } from '../review/served-catalog.js';
-import type { Side } from '../review/side.js';
 import { withCatalog } from './open.js';
 import { pullFetch } from './fetch.js';
 import { fromWorkingFolder } from './report.js';

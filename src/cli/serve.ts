@@ -3,15 +3,14 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
 import { whyUnsafeToListen } from '../access/loopback.js';
-import type { Settings } from '../config/file.js';
+import type { WrittenConfig } from '../config/file.js';
 import type { Config } from '../config/schema.js';
-import { messageOf } from '../contract/errors.js';
+import { messageOf, UsageError } from '../contract/errors.js';
 import { LiveConfig } from '../service/live-config.js';
 import { Service } from '../service/service.js';
 import { openLog } from './log.js';
 import { showCloneProgress } from './open.js';
 import { configFileOf, resolveConfig, type Flags } from '../config/resolve.js';
-import { UsageError } from '../config/usage-error.js';
 
 const DRAIN_MS = 20_000;
 const SLOW_START_MS = 1500;
@@ -53,7 +52,7 @@ async function loadAndAnnounce(service: Service, url: string, log: Logger): Prom
 /** Serves until a signal asks it to stop. */
 export async function serve(sources: string[], flags: Flags): Promise<void> {
   const file = configFileOf(flags, process.env);
-  const resolve = (written?: Settings) => resolveConfig(sources, flags, process.env, written);
+  const resolve = (written?: WrittenConfig) => resolveConfig(sources, flags, process.env, written);
   const live = file === undefined ? undefined : new LiveConfig(file, process.env, resolve);
   const config = live?.first.config ?? resolve();
   const danger = whyUnsafeToListen(config);

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConnectionError, TimeoutError } from './failures.js';
-import type { CallOptions, FetchRequest, FetchResponse, Settings } from './options.js';
+import type { CallOptions, FetchRequest, FetchResponse, ClientSettings } from './options.js';
 
 /** One call of a client's method, however many requests it takes. It ends at its signal or its deadline. */
 export class Call {
@@ -56,7 +56,7 @@ export class Attempt {
   readonly #stop = new AbortController();
 
   constructor(
-    private readonly settings: Settings,
+    private readonly settings: ClientSettings,
     private readonly call: Call,
   ) {}
 

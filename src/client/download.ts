@@ -9,8 +9,8 @@ import { checked, pinQuerySchema, skillNameSchema } from '../contract/requests.j
 import { scopeOf, type Scope } from '../contract/scope.js';
 import type { Call } from './call.js';
 import { applyChanges, restoreModes, type Change } from './disk/apply.js';
-import { compare, describe, Inventory } from './disk/compare.js';
-import { inSourceLayout, layoutSchema, Place, type Copy, type Layout } from './disk/copy.js';
+import { compare, describe, FolderState } from './disk/compare.js';
+import { inSourceLayout, layoutSchema, Destination, type Copy, type Layout } from './disk/copy.js';
 import { Disk } from './disk/disk.js';
 import { errnoOf, realPathOf } from './disk/file-system.js';
 import { Workspace } from './disk/workspace.js';
@@ -45,7 +45,7 @@ const requestSchema = z.object({
 interface Item {
   name: string;
   manifest: Activation;
-  place: Place;
+  place: Destination;
   /** Once it has been downloaded. */
   written?: { copy: Copy; into: string };
 }
@@ -70,7 +70,7 @@ async function withLinked(origin: Origin, name: string, manifest: Activation, sc
   const itemOf = (name: string, manifest: Activation) => ({
     name,
     manifest,
-    place: new Place(name, inSourceLayout(manifest)),
+    place: new Destination(name, inSourceLayout(manifest)),
   });
   const items = [itemOf(name, manifest)];
   const seen = new Set([manifest.name]);
@@ -112,7 +112,7 @@ export class Downloader {
     const root = isFlat ? dirname(dir) : dir;
     const workFolder = join(root, isFlat ? `.${basename(dir)}.download` : '.skill-catalog-download');
     const items: Item[] = isFlat
-      ? [{ name, manifest, place: new Place(basename(dir)) }]
+      ? [{ name, manifest, place: new Destination(basename(dir)) }]
       : await withLinked(origin, name, manifest, scopeOf(options));
     const plan = () => this.#plan(root, dir, items, options);
 
@@ -141,7 +141,7 @@ export class Downloader {
 
   /** One change for each item. Where two want one shared file, the first has it, which is the skill that was asked for. */
   async #plan(root: string, dir: string, items: Item[], { force }: DownloadOptions): Promise<Change[]> {
-    const [disk, inventory, remembered] = [new Disk(root), new Inventory(), this.#written.get(dir)];
+    const [disk, inventory, remembered] = [new Disk(root), new FolderState(), this.#written.get(dir)];
     for (const copy of remembered?.values() ?? []) inventory.allowToReplace(copy);
     const changes: Change[] = [];
     const copies: Copy[] = [];

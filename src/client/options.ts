@@ -62,10 +62,10 @@ const settingsSchema = z.object({
   onStale: callback,
 });
 
-export type Settings = ClientOptions &
+export type ClientSettings = ClientOptions &
   Required<Pick<ClientOptions, 'timeoutMs' | 'deadlineMs' | 'retries' | 'staleIfErrorMs'>>;
 
-export function settingsOf(options: ClientOptions): Settings {
+export function settingsOf(options: ClientOptions): ClientSettings {
   const { token, headers, fetch, onStale } = options;
   return { ...checked(settingsSchema, options), token, headers, fetch, onStale };
 }
@@ -89,7 +89,7 @@ function entriesOf(values: HeaderValues = {}): [string, string | undefined][] {
 }
 
 /** The caller's own headers for one request, the credential among them, by their lower-case names. */
-export async function callerHeaders(settings: Settings, call: CallOptions): Promise<Record<string, string>> {
+export async function callerHeaders(settings: ClientSettings, call: CallOptions): Promise<Record<string, string>> {
   const ofClient = typeof settings.headers === 'function' ? await settings.headers() : settings.headers;
   const given = [...entriesOf(ofClient), ...entriesOf(call.headers)].filter(([, value]) => value !== undefined);
   const { token, headers } = checked(sentSchema, {

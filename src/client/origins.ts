@@ -8,7 +8,7 @@ import { nameSchema } from '../contract/requests.js';
 import { scopeOf } from '../contract/scope.js';
 import { archiveUrl, skillUrl, withQuery } from '../contract/urls.js';
 import type { Call } from './call.js';
-import { versionSchema } from './disk/copy.js';
+import { pinnedVersionSchema } from './disk/copy.js';
 import { errnoOf } from './disk/file-system.js';
 import { damaged, MAX_SKILL_FILE_BYTES, type Origin, type SaveFile } from './disk/write-skill.js';
 import { notFromCatalog, parsed } from './failures.js';
@@ -19,7 +19,7 @@ const ZIP_ENTRY_BYTES = 256;
 
 // These become the names of folders, and parts of addresses.
 const manifestSchema = activationSchema.extend({
-  ...versionSchema.shape,
+  ...pinnedVersionSchema.shape,
   name: nameSchema,
   linkedSkills: nameSchema.array(),
 });

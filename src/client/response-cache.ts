@@ -4,13 +4,13 @@ import { hasStatus } from './failures.js';
 const MAX_BYTES = 32 * 2 ** 20;
 const ENTRY_OVERHEAD_BYTES = 2048;
 
-export interface Answer<Body = Buffer> {
+export interface Reply<Body = Buffer> {
   headers: Headers;
   /** A buffer is shared with later calls, and must not be changed. */
   body: Body;
 }
 
-interface Cached extends Answer {
+interface Cached extends Reply {
   /** The `Authorization` under which the server last gave or confirmed it. */
   credential: string | undefined;
   confirmedAt: number;
@@ -29,17 +29,17 @@ export class ResponseCache {
 
   constructor(private readonly staleIfErrorMs: number) {}
 
-  get(key: string): Answer | undefined {
+  get(key: string): Reply | undefined {
     return this.#answers.get(key);
   }
 
-  keep(key: string, { headers, body }: Answer, credential: string | undefined): void {
+  keep(key: string, { headers, body }: Reply, credential: string | undefined): void {
     if (this.staleIfErrorMs > 0 || headers.has('etag'))
       this.#answers.set(key, { headers, body, credential, confirmedAt: Date.now() });
   }
 
   /** The answer to use while the service is down. Never one that was given to another credential, which may see more. */
-  inOutage(key: string, credential: string | undefined): (Answer & { ageMs: number }) | undefined {
+  inOutage(key: string, credential: string | undefined): (Reply & { ageMs: number }) | undefined {
     const cached = this.#answers.get(key);
     if (!cached || cached.credential !== credential) return undefined;
     const ageMs = Math.abs(Date.now() - cached.confirmedAt);

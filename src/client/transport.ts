@@ -9,9 +9,9 @@ import {
   type CallOptions,
   type ClientOptions,
   type FetchResponse,
-  type Settings,
+  type ClientSettings,
 } from './options.js';
-import { ResponseCache, type Answer } from './response-cache.js';
+import { ResponseCache, type Reply } from './response-cache.js';
 
 const FIRST_BACKOFF_MS = 200;
 // The longest that the catalog's rate limit asks for. Anything longer is better reported than sat out.
@@ -19,7 +19,7 @@ const MAX_WAIT_MS = 60_000;
 // A proxy that compresses drops the length, and alters the ETag around the digest.
 const AS_STORED = { 'accept-encoding': 'identity' };
 
-interface Request {
+interface Outgoing {
   path: string;
   /** JSON, which makes it a POST. */
   body?: string;
@@ -30,7 +30,7 @@ interface Request {
 type HeaderFields = Record<string, string>;
 
 /** A file can be unchanged in a skill that has changed, so the revision is the one that the 304 names. */
-function confirmedBy(notModified: FetchResponse, cached: Answer): Answer {
+function confirmedBy(notModified: FetchResponse, cached: Reply): Reply {
   const revision = notModified.headers.get('skill-revision');
   const headers = new Headers(cached.headers);
   if (revision !== null) headers.set('skill-revision', revision);
@@ -39,7 +39,7 @@ function confirmedBy(notModified: FetchResponse, cached: Answer): Answer {
 
 /** HTTP for the client: the credential, time-outs, retries, revalidation, and cached answers in an outage. */
 export class Transport {
-  readonly #settings: Settings;
+  readonly #settings: ClientSettings;
   readonly #cache: ResponseCache;
 
   constructor(options: ClientOptions) {
@@ -64,7 +64,7 @@ export class Transport {
     return (await this.#send({ path, body: JSON.stringify(json) }, call)).body as Buffer;
   }
 
-  getFile(path: string, streamFrom: number, call: Call): Promise<Answer<Buffer | Readable>> {
+  getFile(path: string, streamFrom: number, call: Call): Promise<Reply<Buffer | Readable>> {
     return this.#send({ path, streamFrom }, call);
   }
 
@@ -82,7 +82,7 @@ export class Transport {
     this.#cache.forget(path);
   }
 
-  #send(request: Request, call: Call): Promise<Answer<Buffer | Readable>> {
+  #send(request: Outgoing, call: Call): Promise<Reply<Buffer | Readable>> {
     const key = request.path + (request.body ?? '');
     return this.#withRetries(
       key,
@@ -97,7 +97,7 @@ export class Transport {
     );
   }
 
-  async #exchange({ path, body, streamFrom }: Request, key: string, attempt: Attempt, headers: HeaderFields) {
+  async #exchange({ path, body, streamFrom }: Outgoing, key: string, attempt: Attempt, headers: HeaderFields) {
     const cached = this.#cache.get(key);
     const etag = body === undefined && cached?.headers.get('etag');
     const response = await attempt.fetch(path, {

@@ -1,24 +1,22 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { messageOf } from '../contract/errors.js';
+import { messageOf, UsageError } from '../contract/errors.js';
 import { decodeText, NOT_UTF8 } from '../contract/text.js';
 import { isGitUrl } from './git-address.js';
-import { withHome } from './paths.js';
-import { UsageError } from './usage-error.js';
-import { isLeftEmpty } from './values.js';
+import { isLeftEmpty, withHome } from './values.js';
 import { expandVariables, READ_AS_WRITTEN } from './variables.js';
 import { parseConfigYaml } from './yaml.js';
 
 const MAX_CONFIG_MIB = 4;
 
-export type Settings = Record<string, unknown>;
+export type WrittenConfig = Record<string, unknown>;
 
-const isSettings = (value: unknown): value is Settings =>
+const isSection = (value: unknown): value is WrittenConfig =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-export const isEmpty = (settings: Settings) => Object.keys(settings).length === 0;
+export const isEmpty = (settings: WrittenConfig) => Object.keys(settings).length === 0;
 
-export const sourcesIn = ({ sources }: Settings): Settings[] => [sources].flat().filter(isSettings);
+export const sourcesIn = ({ sources }: WrittenConfig): WrittenConfig[] => [sources].flat().filter(isSection);
 
 /** Throws for a file that cannot be read or is over the limit. */
 export function readConfigBytes(file: string): Buffer {
@@ -30,8 +28,8 @@ export function readConfigBytes(file: string): Buffer {
   throw new UsageError(`${file}: the config file is over the limit of ${MAX_CONFIG_MIB} MiB`);
 }
 
-function anchorPaths(settings: Settings, folder: string): void {
-  const anchor = (owner: Settings, key: string) => {
+function anchorPaths(settings: WrittenConfig, folder: string): void {
+  const anchor = (owner: WrittenConfig, key: string) => {
     const path = owner[key];
     if (typeof path !== 'string' || path === '') return;
     // A URL that was given as `dir` is left whole, so that the error can say so.
@@ -45,7 +43,11 @@ function anchorPaths(settings: Settings, folder: string): void {
 }
 
 /** The file's settings, not yet checked, with its variables filled in and its paths made absolute. */
-export function readConfigFile(file: string, environment: NodeJS.ProcessEnv, bytes = readConfigBytes(file)): Settings {
+export function readConfigFile(
+  file: string,
+  environment: NodeJS.ProcessEnv,
+  bytes = readConfigBytes(file),
+): WrittenConfig {
   const text = decodeText(bytes);
   if (text === undefined) throw new UsageError(`${file}: the config file ${NOT_UTF8}.`);
   const fillIn = (value: string, key: string) =>
@@ -54,7 +56,7 @@ export function readConfigFile(file: string, environment: NodeJS.ProcessEnv, byt
       ? expandVariables(value, environment)
       : value;
   const settings = parseConfigYaml(file, text, fillIn) || {};
-  if (!isSettings(settings)) throw new UsageError(`${file}: the config must be "key: value" lines, such as "sources:"`);
+  if (!isSection(settings)) throw new UsageError(`${file}: the config must be "key: value" lines, such as "sources:"`);
   if (isLeftEmpty(settings.sources)) delete settings.sources;
   anchorPaths(settings, dirname(file));
   return settings;

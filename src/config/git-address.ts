@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readPageAddress, type GitAddress } from './page-address.js';
-import { withHome } from './paths.js';
+import { withHome } from './values.js';
 
 export function isGitUrl(text: string): boolean {
   return /^(https?|ssh|git|file):\/\/|^[\w.-]+@[\w.-]+:/.test(text);

@@ -9,7 +9,7 @@ export interface GitAddress {
   path?: string;
 }
 
-interface Page {
+interface PageAddress {
   repository: string;
   /** For a host that runs the two together, as `<ref>/<path>`. */
   refAndPath?: string;
@@ -18,7 +18,7 @@ interface Page {
 }
 
 /** Each knows the addresses of one kind of git host, on any domain unless the form is too plain for that. */
-const HOSTS: ((url: URL) => Page | undefined)[] = [
+const HOSTS: ((url: URL) => PageAddress | undefined)[] = [
   function gitLab({ pathname }) {
     const [, project, refAndPath] = /^(.+?)(?:\.git)?\/-\/(?:tree|blob|commits?|tags)\/(.+)/.exec(pathname) ?? [];
     // Without ".git" GitLab redirects, and a fetch with a token follows no redirect.

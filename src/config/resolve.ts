@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { toName } from '../contract/names.js';
 import { describeIssue, describeType, mistakesIn } from './faults.js';
-import { isEmpty, readConfigFile, sourcesIn, type Settings } from './file.js';
+import { isEmpty, readConfigFile, sourcesIn, type WrittenConfig } from './file.js';
 import { isGitUrl, readGitAddress, repositoryName } from './git-address.js';
 import { configSchema, type Config, type SourceSettings } from './schema.js';
-import { UsageError } from './usage-error.js';
+import { UsageError } from '../contract/errors.js';
 
 // Kubernetes sets SKILL_CATALOG_PORT for a Service named skill-catalog, so that name is not free.
 const VARIABLES = {
@@ -34,7 +34,7 @@ export function configFileOf(flags: Flags, environment: NodeJS.ProcessEnv): stri
 }
 
 /** Folders and git URLs as sources, each with an id made from its name. */
-function sourcesFromArguments(args: readonly string[]): Settings[] {
+function sourcesFromArguments(args: readonly string[]): WrittenConfig[] {
   const taken = new Set<string>();
   const idFrom = (name: string) => {
     const wanted = toName(name) || 'skills';
@@ -50,7 +50,7 @@ function sourcesFromArguments(args: readonly string[]): Settings[] {
   );
 }
 
-function whyNoSource(file: string | undefined, written: Settings): string {
+function whyNoSource(file: string | undefined, written: WrittenConfig): string {
   if (file === undefined) return 'There is no folder ./skills. Name the folder of your skills, or "." for this one.';
   const lack = isEmpty(written) ? 'is empty' : 'has no sources';
   return `${file}: the config file ${lack}, and there is no folder ./skills. List your folders or repositories under "sources".`;
@@ -64,7 +64,7 @@ export function resolveConfig(
   sourceArguments: readonly string[],
   flags: Flags,
   environment: NodeJS.ProcessEnv,
-  alreadyRead?: Settings,
+  alreadyRead?: WrittenConfig,
 ): Config {
   const file = configFileOf(flags, environment);
   const written = alreadyRead ?? (file === undefined ? {} : readConfigFile(file, environment));

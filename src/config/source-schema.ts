@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { nameSchema } from '../contract/requests.js';
 import { readGitAddress } from './git-address.js';
-import { withHome } from './paths.js';
-import { filled, list, numeric, section, switchSchema } from './values.js';
+import { filled, list, numeric, section, switchSchema, withHome } from './values.js';
 
 const GOES_UP = /(^|\/)\.\.(\/|$)/;
 

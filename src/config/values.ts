@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { boundedList } from '../contract/requests.js';
 import { nearestKey } from './nearest-key.js';
 
@@ -60,4 +63,9 @@ export function section<Shape extends z.ZodRawShape>(shape: Shape) {
             .join('; ')
         : `must be "key: value" lines, such as "${known[0]}:"`,
   });
+}
+
+/** Reads a leading `~` as a shell would, unless `base` really holds that path. */
+export function withHome(path: string, base = '.'): string {
+  return /^~(?:[/\\]|$)/.test(path) && !existsSync(resolve(base, path)) ? join(homedir(), path.slice(1)) : path;
 }

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, load, Type, YAMLException, type Mark } from 'js-yaml';
-import { UsageError } from './usage-error.js';
+import { UsageError } from '../contract/errors.js';
 
 const MAX_DEPTH = 32;
 /** Counted with each alias written out, which is what the checks that follow must walk. */

@@ -29,3 +29,6 @@ export function hasCode(error: unknown, code: ErrorCode): error is CatalogError 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Bad usage or config, which exits with 2. */
+export class UsageError extends Error {}

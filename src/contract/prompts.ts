@@ -1,5 +1,5 @@
 import type { Activation, Resource, SkillSummary } from './api.js';
-import { clipped } from './clip.js';
+import { clipped } from './text.js';
 
 export const MAX_LISTED_FILES = 100;
 /** The folder of a skill under which it gets the files that its source shares with it. */

@@ -1,4 +1,4 @@
-import { endOf } from './clip.js';
+import { endOf } from './text.js';
 
 const MAX_TURNS = 16;
 const MAX_CHARACTERS = 32_000;

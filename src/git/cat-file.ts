@@ -22,7 +22,7 @@ export class BatchEndedError extends Error {}
 /** Git died of an object that was asked for earlier, and never came to this one. */
 class NotReachedError extends Error {}
 
-interface Request {
+interface PendingObject {
   resolve(object: GitObject | undefined): void;
   reject(error: Error): void;
 }
@@ -30,7 +30,7 @@ interface Request {
 /** One run of `git cat-file`, which answers requests in order and ends when none has come for a while. */
 class BatchRun {
   isOpen = true;
-  readonly #requests: Request[] = [];
+  readonly #requests: PendingObject[] = [];
   readonly #idle = setTimeout(() => this.#finishIfIdle(), IDLE_MS).unref();
   readonly #inTheWay = whenInTheWay(READERS, IDLE_WHILE_OTHERS_WAIT_MS, () => this.#finishIfIdle());
   readonly #stall = setTimeout(() => killGroup(this.child), STALL_MS).unref();

@@ -2,7 +2,7 @@
 export const DEV_NULL = '/dev/null';
 
 /** Git's config, in order. As a list, a key may come more than once. */
-export type Settings = Record<string, string> | [key: string, value: string][];
+export type GitConfig = Record<string, string> | [key: string, value: string][];
 
 const FIXED_SETTINGS = Object.entries({
   'core.hooksPath': DEV_NULL,
@@ -33,7 +33,7 @@ const only = (environment: NodeJS.ProcessEnv, ...patterns: RegExp[]) =>
   Object.fromEntries(Object.entries(environment).filter(([name]) => patterns.some((pattern) => pattern.test(name))));
 
 /** An environment in which git reads none of the user's config, and cannot prompt. */
-export function isolated(environment: NodeJS.ProcessEnv, settings: Settings = {}): NodeJS.ProcessEnv {
+export function isolated(environment: NodeJS.ProcessEnv, settings: GitConfig = {}): NodeJS.ProcessEnv {
   const variables = only(environment, WANTED_VARIABLE);
   // Settings travel here because arguments, and with them a token, are open to every user of the host.
   const all = [...FIXED_SETTINGS, ...(Array.isArray(settings) ? settings : Object.entries(settings))];

@@ -31,7 +31,7 @@ export function linesOf(text: string): string[] {
 }
 
 /** The cause of a failure. Ssh gives it just before git's own verdict, after a banner of any length. */
-export function explain(stderr: string): string {
+export function causeIn(stderr: string): string {
   const lines = linesOf(stderr).filter((line) => !NOISE.test(line));
   const verdict = lines.findIndex((line) => /^(fatal|error):/.test(line));
   return lines

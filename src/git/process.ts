@@ -1,18 +1,18 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
 import { dirname } from 'node:path';
 import { CatalogError } from '../contract/errors.js';
-import { isolated, withUserConfig, type Settings } from './environment.js';
-import { closed, explain, GitFailure } from './errors.js';
+import { isolated, withUserConfig, type GitConfig } from './environment.js';
+import { closed, causeIn, GitFailure } from './errors.js';
 import { startInTurn } from './queues.js';
 
 const MAX_RUN_MS = 30 * 60_000;
 const KEPT_STDERR = 4000;
 
 /** 'user' stands for the user's own config in place of ours. */
-type Config = Settings | 'user';
+type ConfigChoice = GitConfig | 'user';
 
 export interface RunOptions {
-  settings?: Config;
+  settings?: ConfigChoice;
   input?: string;
   /** Among the processes that wait to start. */
   priority?: number;
@@ -43,7 +43,7 @@ export class Git {
   }
 
   /** Starts git at once. It is killed when `signal` aborts. */
-  start(args: string[], settings?: Config, variables?: RunOptions['variables']): ChildProcessWithoutNullStreams {
+  start(args: string[], settings?: ConfigChoice, variables?: RunOptions['variables']): ChildProcessWithoutNullStreams {
     if (this.signal.aborted) throw closed();
     // A session of its own leaves ssh no terminal to ask on, and lets one signal reach git's helpers too.
     const child = spawn('git', [`--git-dir=${this.directory}`, ...args], {
@@ -74,7 +74,7 @@ export class Git {
   }
 
   /** Starts git when its turn comes among the processes that wait to start. */
-  startInTurn(args: string[], priority?: number, settings?: Config): Promise<ChildProcessWithoutNullStreams> {
+  startInTurn(args: string[], priority?: number, settings?: ConfigChoice): Promise<ChildProcessWithoutNullStreams> {
     return startInTurn({ signal: this.signal, priority }, () => this.start(args, settings));
   }
 
@@ -115,7 +115,7 @@ export class Git {
     if (exitCode === 0) return stdout;
 
     if (timeOut) throw new GitFailure(args[0]!, timeOut, 'timed-out');
-    const reason = explain(stderr).replaceAll(dirname(this.directory), '<cache>') || 'it was stopped';
+    const reason = causeIn(stderr).replaceAll(dirname(this.directory), '<cache>') || 'it was stopped';
     throw new GitFailure(args[0]!, reason, exitCode === null ? 'stopped' : 'refused');
   }
 

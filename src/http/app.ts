@@ -6,7 +6,7 @@ import { MIB } from '../skill/limits.js';
 import { NO_ROUTE, requestIdOf, track } from './audit.js';
 import { withoutSignInPrefix } from './challenge.js';
 import { Connections } from './connections.js';
-import type { App, Services, Surroundings, ZodTypeProvider } from './context.js';
+import type { App, Services, AppHost, ZodTypeProvider } from './context.js';
 import { addGuard } from './guard.js';
 import { Metrics } from './metrics.js';
 import { checkParameters } from './parameters.js';
@@ -71,7 +71,7 @@ function noRoute(app: App, request: FastifyRequest, reply: FastifyReply): Catalo
 }
 
 /** Builds the service without listening. */
-export async function buildApp(surroundings: Surroundings): Promise<HttpApp> {
+export async function buildApp(surroundings: AppHost): Promise<HttpApp> {
   const { catalog, log } = surroundings;
   const responder = new Responder();
   const metrics = new Metrics([...catalog.caches, responder.cache.counts]);

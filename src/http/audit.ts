@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Audit } from '../access/audit.js';
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { messageOf } from '../contract/errors.js';
 import type { Services } from './context.js';
 

@@ -46,7 +46,7 @@ export interface NewestAccess {
 }
 
 /** What the service lends the app. */
-export interface Surroundings {
+export interface AppHost {
   catalog: Catalog<ServiceSettings>;
   log: Logger;
   environment: NodeJS.ProcessEnv;
@@ -55,7 +55,7 @@ export interface Surroundings {
 }
 
 /** What each surface is given to work with. The settings are the request's: `request.snapshot.settings`. */
-export interface Services extends Surroundings {
+export interface Services extends AppHost {
   responder: Responder;
   metrics: Metrics;
 }

@@ -5,7 +5,7 @@ import { isLoopback } from '../access/loopback.js';
 import { commonGrant, isSameGrant } from '../access/rules.js';
 import { CatalogError } from '../contract/errors.js';
 import { asksToSignIn, challenge, resourceUrls } from './challenge.js';
-import type { App, NewestAccess, Surroundings } from './context.js';
+import type { App, NewestAccess, AppHost } from './context.js';
 import { allowOrigins } from './cors.js';
 
 const MAX_COUNTED_CALLERS = 100_000;
@@ -33,7 +33,7 @@ function checkCaller(request: FastifyRequest, route: FastifyContextConfig, { isR
 }
 
 /** Adds the hooks that decide whether a request may go on. Each follows the config, and so changes with a reload. */
-export async function addGuard(app: App, { catalog, newestAccess }: Surroundings): Promise<void> {
+export async function addGuard(app: App, { catalog, newestAccess }: AppHost): Promise<void> {
   app.addHook('onRequest', allowOrigins);
   await app.register(rateLimit, {
     global: false,

@@ -1,7 +1,7 @@
 import type { FastifyRequest, RouteOptions } from 'fastify';
 import type { z } from 'zod';
 import { nearestKey } from '../config/nearest-key.js';
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { CatalogError } from '../contract/errors.js';
 
 // The API's own routes. Pages and protocols take what browsers and other people's clients add.

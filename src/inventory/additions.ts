@@ -1,9 +1,9 @@
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { SKILL_FILE } from '../contract/names.js';
-import type { HiddenText, Inventory, Position } from './inventory.js';
+import type { HiddenText, Inventory, FileLine } from './inventory.js';
 
 /** One thing that a version holds and the one before it did not. `message` is plain text, which may quote the skill. */
-export interface Addition extends Position {
+export interface Addition extends FileLine {
   kind: 'script' | 'tool' | 'host' | 'hidden-text';
   message: string;
   /** For the kind `host`. */
@@ -41,7 +41,7 @@ function newTools(before: Inventory, after: Inventory): Addition[] {
 }
 
 /** One entry for each file, at its first run. Tag text is named first, since it is what speaks to a model. */
-export function hiddenTextByFile(runs: readonly HiddenText[]): (Position & { summary: string })[] {
+export function hiddenTextByFile(runs: readonly HiddenText[]): (FileLine & { summary: string })[] {
   const byFile = new Map<string, HiddenText[]>();
   for (const run of runs) if (!byFile.get(run.file)?.push(run)) byFile.set(run.file, [run]);
   return [...byFile].map(([file, inFile]) => {

@@ -23,12 +23,12 @@ export interface SkillContent<File extends ContentFile = ContentFile> {
   read(file: File): Promise<Buffer | AsyncIterable<Buffer>>;
 }
 
-export interface Position {
+export interface FileLine {
   file: string;
   line?: number;
 }
 
-export interface HiddenText extends Position {
+export interface HiddenText extends FileLine {
   /** The characters, made visible. */
   spelled: string;
   /** The same characters between the same neighbours have the same key, in any version and on any line. */
@@ -44,7 +44,7 @@ export interface Inventory {
   hooks: string[];
   modelInvocable: boolean;
   /** Each host once, where it is first named. */
-  hosts: (Position & { host: string })[];
+  hosts: (FileLine & { host: string })[];
   hiddenText: HiddenText[];
 }
 

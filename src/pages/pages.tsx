@@ -16,12 +16,12 @@ import { loadError } from './load/error.js';
 import { loadFile } from './load/file.js';
 import { loadFrame, loadSignOut } from './load/frame.js';
 import { loadProblems } from './load/problems.js';
-import { loadSkill } from './load/skill.js';
+import { loadSkillPage } from './load/skill.js';
 import type { Heading } from './model/frame.js';
-import type { Visit } from './visit.js';
+import type { PageVisit } from './visit.js';
 
 /** A page is a load, which gives a plain model, and a pure component that shows it. */
-function page<Visitor extends Visit, Input extends unknown[], Model extends Heading>(
+function page<Visitor extends PageVisit, Input extends unknown[], Model extends Heading>(
   load: (visit: Visitor, ...input: Input) => Model | Promise<Model>,
   Content: ComponentType<Model>,
 ) {
@@ -39,4 +39,4 @@ export const errorPage = page(loadError, ErrorPage);
 export const filePage = page(loadFile, FilePage);
 export const problemsPage = page(loadProblems, ProblemsPage);
 export const signOutPage = page(loadSignOut, SignOutPage);
-export const skillPage = page(loadSkill, SkillPage);
+export const skillPage = page(loadSkillPage, SkillPage);

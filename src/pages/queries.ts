@@ -14,12 +14,12 @@ const revision = z
   .regex(/^[0-9a-f]{4,64}$/, 'must be a revision, or at least its first 4 lower-case hex digits')
   .optional();
 
-export const scopeQuerySchema = z.object({
+export const pageScopeSchema = z.object({
   source: choice.describe('Only this source.'),
   collection: choice.describe('Only this collection.'),
 });
 
-export const catalogQuerySchema = scopeQuerySchema.extend({
+export const catalogQuerySchema = pageScopeSchema.extend({
   q: listQuerySchema.shape.q.describe('Ranks skills by relevance to this task.'),
   page: page.describe('The page of skills, from 1.'),
   'sign-in': z
@@ -29,7 +29,7 @@ export const catalogQuerySchema = scopeQuerySchema.extend({
   'instead-of': z.string().optional().describe('With `sign-in`: asks until the key is not this caller’s.'),
 });
 
-const versionQuerySchema = scopeQuerySchema.extend({
+const versionQuerySchema = pageScopeSchema.extend({
   revision: revision.describe('Exactly this content. Its first digits do, if only one version has them.'),
 });
 
@@ -47,7 +47,7 @@ export const fileQuerySchema = versionQuerySchema.extend({
     .describe('Shows Markdown as it is written, and the bytes of a binary file.'),
 });
 
-export const problemsQuerySchema = scopeQuerySchema.extend({ page: page.describe('The page of problems, from 1.') });
+export const problemsQuerySchema = pageScopeSchema.extend({ page: page.describe('The page of problems, from 1.') });
 
 export type CatalogQuery = z.output<typeof catalogQuerySchema>;
 export type SkillQuery = z.output<typeof skillQuerySchema>;

@@ -1,7 +1,7 @@
 import type { Scope } from '../contract/scope.js';
 import { encodePath, withQuery } from '../contract/urls.js';
 
-type Query = Parameters<typeof withQuery>[1];
+type UrlQuery = Parameters<typeof withQuery>[1];
 
 const PAGE_PATH = /^\/ui(?:$|\/(?!sign))/;
 const ANY_ORIGIN = 'http://localhost';
@@ -24,7 +24,7 @@ export class PageUrls {
     return new PageUrls(this.base, scope);
   }
 
-  catalog(query?: Query): string {
+  catalog(query?: UrlQuery): string {
     return this.#to('/ui', query);
   }
 
@@ -36,15 +36,15 @@ export class PageUrls {
     return this.#to('/ui/connect');
   }
 
-  problems(query?: Query): string {
+  problems(query?: UrlQuery): string {
     return this.#to('/ui/problems', query);
   }
 
-  skill(name: string, query?: Query): string {
+  skill(name: string, query?: UrlQuery): string {
     return this.#to(`/ui/skills/${name}`, query);
   }
 
-  file(name: string, path: string, query?: Query): string {
+  file(name: string, path: string, query?: UrlQuery): string {
     return this.#to(`/ui/skills/${name}/files/${encodePath(path)}`, query);
   }
 
@@ -61,7 +61,7 @@ export class PageUrls {
     return withQuery(`${this.base}/ui/signed-out`, { next });
   }
 
-  #to(path: string, query: Query = {}): string {
+  #to(path: string, query: UrlQuery = {}): string {
     const { source, collection } = this.scope;
     return withQuery(this.base + path, { source, collection, ...query });
   }

@@ -8,7 +8,7 @@ import type { Scope } from '../contract/scope.js';
 import { PageUrls } from './urls.js';
 
 /** One request for a page, from someone who may have been turned away. */
-export interface Visit {
+export interface PageVisit {
   catalog: Pick<Catalog, 'reader'>;
   snapshot: Snapshot<Config>;
   caller: Caller | undefined;
@@ -19,11 +19,11 @@ export interface Visit {
   here: string;
 }
 
-export interface AdmittedVisit extends Visit {
+export interface AdmittedVisit extends PageVisit {
   caller: Caller;
 }
 
 export const readerOf = ({ catalog, snapshot, caller }: AdmittedVisit, scope?: Scope): Reader =>
   catalog.reader(caller.audience, scope, snapshot);
 
-export const urlsOf = ({ snapshot }: Visit, scope?: Scope) => new PageUrls(snapshot.settings.baseUrl ?? '', scope);
+export const urlsOf = ({ snapshot }: PageVisit, scope?: Scope) => new PageUrls(snapshot.settings.baseUrl ?? '', scope);

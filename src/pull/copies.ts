@@ -2,13 +2,13 @@ import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, recognize } from '../client/disk/compare.js';
-import { inSourceLayout, Place, type Layout, type PlacedVersion } from '../client/disk/copy.js';
+import { inSourceLayout, Destination, type Layout, type PlacedVersion } from '../client/disk/copy.js';
 import type { Disk } from '../client/disk/disk.js';
 import { removeTree } from '../client/disk/file-system.js';
 import { CatalogError, hasCode } from '../contract/errors.js';
 import { isSameVersion } from './lock.js';
-import type { History, RecordedCopy } from './records.js';
-import type { Remote } from './remote.js';
+import type { PastPulls, RecordedCopy } from './records.js';
+import type { RemoteCatalog } from './remote.js';
 import type { Offer } from './resolver.js';
 
 /** For `catch`: whatever the catalog cannot tell is only not known. */
@@ -29,8 +29,8 @@ export class Copies {
   readonly #investigated = new Map<string, Promise<EarlierCopy | undefined>>();
 
   constructor(
-    private readonly remote: Remote,
-    history: History,
+    private readonly remote: RemoteCatalog,
+    history: PastPulls,
   ) {
     for (const copy of history.all) this.#recorded.set(copy.name, [...this.recorded(copy.name), copy]);
   }
@@ -50,7 +50,7 @@ export class Copies {
   /** The copy of a version, if that takes no request. */
   async atHand(disk: Disk, name: string, version: PlacedVersion): Promise<RecordedCopy | undefined> {
     const { revision } = version;
-    const place = new Place(name, version);
+    const place = new Destination(name, version);
     const known =
       this.download(name, version)?.copy ??
       this.recorded(name).find((copy) => copy.revision === revision && copy.folder === place.folder);
@@ -61,7 +61,7 @@ export class Copies {
   async of(disk: Disk, name: string, version: PlacedVersion): Promise<RecordedCopy> {
     const known = await this.atHand(disk, name, version);
     if (known) return known;
-    const copy = await describe(disk, new Place(name, version), await this.remote.manifest(name, version));
+    const copy = await describe(disk, new Destination(name, version), await this.remote.manifest(name, version));
     return { name, revision: version.revision, ...copy };
   }
 
@@ -72,7 +72,7 @@ export class Copies {
   /** Downloads outlast a change of plan, so that a busy catalog is caught up with. */
   async fetch(name: string, version: PlacedVersion, into: string, signal: AbortSignal): Promise<void> {
     const { revision, path } = version;
-    const copy = await this.remote.write(name, version, new Place(name, version), into, signal);
+    const copy = await this.remote.write(name, version, new Destination(name, version), into, signal);
     this.#downloaded.set(`${name} ${revision} ${path}`, { copy: { name, revision, ...copy }, into });
   }
 
@@ -86,7 +86,7 @@ export class Copies {
   }
 
   async #investigate(disk: Disk, name: string, locked: PlacedVersion): Promise<EarlierCopy | undefined> {
-    const place = new Place(name, locked);
+    const place = new Destination(name, locked);
     const isRecorded = this.recorded(name).some(({ folder }) => folder === place.folder);
     const among = (revisions: string[]) => recognize(disk, place, (each) => revisions.includes(each));
 
@@ -111,7 +111,7 @@ export class Copies {
   async #canSend(name: string, version: PlacedVersion): Promise<true> {
     const scratch = await mkdtemp(join(tmpdir(), 'skill-catalog-'));
     try {
-      await this.remote.write(name, version, new Place(name, version), join(scratch, 'copy'));
+      await this.remote.write(name, version, new Destination(name, version), join(scratch, 'copy'));
       return true;
     } finally {
       await removeTree(scratch);

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 import { isSafePath, type Layout } from '../client/disk/copy.js';
 import { realPathOf } from '../client/disk/file-system.js';
-import { UsageError } from '../config/usage-error.js';
+import { UsageError } from '../contract/errors.js';
 import { isSameSelection, readLock, type Lock, type Selection } from './lock.js';
 import { isTrustedAddress, Records, trustAddress } from './records.js';
 

@@ -2,10 +2,9 @@ import { hash } from 'node:crypto';
 import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { isSafePath, layoutSchema, versionSchema, type Layout, type PlacedVersion } from '../client/disk/copy.js';
+import { isSafePath, layoutSchema, pinnedVersionSchema, type Layout, type PlacedVersion } from '../client/disk/copy.js';
 import { ignoring, realPathOf } from '../client/disk/file-system.js';
-import { UsageError } from '../config/usage-error.js';
-import { messageOf } from '../contract/errors.js';
+import { messageOf, UsageError } from '../contract/errors.js';
 import { baseUrlSchema, describeIssues, nameSchema, skillNameSchema } from '../contract/requests.js';
 import { decodeText, NOT_UTF8 } from '../contract/text.js';
 
@@ -26,7 +25,7 @@ export const selectionSchema = z.strictObject({
   added: namesSchema,
 });
 
-const placedVersionSchema = versionSchema.extend({
+const placedVersionSchema = pinnedVersionSchema.extend({
   path: z.literal('.').or(pathSchema).optional(),
   shared: z.array(pathSchema).optional(),
 });
@@ -82,7 +81,7 @@ export async function readLock(file: string): Promise<Lock | undefined> {
 const inOrder = ({ collection, source, names, added }: Selection) => ({ collection, source, names, added });
 
 /** The same lock always gives the same text. It has the oldest version that can say it, which teammates can all read. */
-export function textOf({ url, dir, layout, selection, skills }: Lock): string {
+export function formatLock({ url, dir, layout, selection, skills }: Lock): string {
   const entries = sortedNames(skills.keys()).map((name) => {
     const { source, revision, path, shared } = skills.get(name)!;
     return [name, { source, revision, path, shared }] as const;
@@ -101,7 +100,7 @@ export function textOf({ url, dir, layout, selection, skills }: Lock): string {
 
 /** Compares by meaning, so that a lock saved with other line ends or indents is left as it is. */
 export function isSameLock(a: Lock | undefined, b: Lock | undefined): boolean {
-  return (a && textOf(a)) === (b && textOf(b));
+  return (a && formatLock(a)) === (b && formatLock(b));
 }
 
 export function isSameSelection(a: Selection, b: Selection): boolean {
@@ -128,7 +127,7 @@ export class LockDraft {
   async write(lock: Lock): Promise<void> {
     await mkdir(dirname(this.file), { recursive: true });
     await this.discard();
-    await writeFile(this.draft, textOf(lock), { flag: 'wx', flush: true });
+    await writeFile(this.draft, formatLock(lock), { flag: 'wx', flush: true });
   }
 
   commit(): Promise<void> {

@@ -1,12 +1,12 @@
 import type { Change } from '../client/disk/apply.js';
-import { compare, Inventory, type Edit } from '../client/disk/compare.js';
-import { foldersAbove, isWithin, Place, type Copy, type PlacedVersion } from '../client/disk/copy.js';
+import { compare, FolderState, type Edit } from '../client/disk/compare.js';
+import { foldersAbove, isWithin, Destination, type Copy, type PlacedVersion } from '../client/disk/copy.js';
 import { Disk } from '../client/disk/disk.js';
 import { CatalogError, hasCode } from '../contract/errors.js';
 import type { Copies } from './copies.js';
 import type { Job } from './job.js';
 import { isSameVersion, sortedNames } from './lock.js';
-import type { History, RecordedCopy } from './records.js';
+import type { PastPulls, RecordedCopy } from './records.js';
 import { asResult, forEachAtOnce } from './remote.js';
 import type { Wanted } from './resolver.js';
 
@@ -45,12 +45,12 @@ export class Planner {
   readonly #next = new Map<string, { version: PlacedVersion; copy: RecordedCopy }>();
   readonly #earlier = new Map<string, Copy[]>();
   readonly #plan: Plan;
-  #inventory = new Inventory();
+  #inventory = new FolderState();
 
   /** A skill that has failed is left as it is, on disk and in the lock, unless it is denied. */
   constructor(
     private readonly job: Job,
-    private readonly history: History,
+    private readonly history: PastPulls,
     private readonly copies: Copies,
     private readonly wanted: Wanted,
   ) {
@@ -120,7 +120,7 @@ export class Planner {
    * wins. The other fails, and so keeps its locked version, with which all has to be noted anew: the result is then false.
    */
   async #takeInventory(): Promise<boolean> {
-    const inventory = (this.#inventory = new Inventory());
+    const inventory = (this.#inventory = new FolderState());
     const noted: RecordedCopy[] = [];
     for (const [name, locked] of this.#locked) {
       const copy = this.#isLeft(name) && (await this.copies.atHand(this.#disk, name, locked));
@@ -157,7 +157,7 @@ export class Planner {
     // A lock that tells of another folder is no reason to remove anything from this one.
     if (!locked || !(this.job.isLockedDir || next || this.#isDenied(name))) return;
 
-    const { folder } = new Place(name, locked);
+    const { folder } = new Destination(name, locked);
     const isStaying = next?.revision === locked.revision && next.folder === folder;
     if (!earlier.some((copy) => copy.folder === folder)) earlier.push(isStaying ? next : { folder, files: new Map() });
     if ((await compare(this.#disk, this.#inventory, earlier, next)).edits.length === 0) return;

@@ -10,8 +10,8 @@ import { pathLostInFlatLayout } from './flat-paths.js';
 import { jobOf, type Job, type PullRequest } from './job.js';
 import { isSameLock, isSameVersion, LockDraft, readLock, type Lock } from './lock.js';
 import { Planner, type Plan, type Step } from './plan.js';
-import { WORK_FOLDER, type History } from './records.js';
-import { asResult, forEachAtOnce, Remote } from './remote.js';
+import { WORK_FOLDER, type PastPulls } from './records.js';
+import { asResult, forEachAtOnce, RemoteCatalog } from './remote.js';
 import type { Wanted } from './resolver.js';
 import { fingerprintOf, resolveLock, resolveSelection } from './wanted.js';
 
@@ -28,7 +28,7 @@ export interface Outcome
   extends Omit<Plan, 'copies' | 'replaceable'>, Pick<Wanted, 'warnings' | 'linkedFrom' | 'named'> {
   dir: string;
   /** The steps that would lose someone's work, and were not taken. */
-  obstacles: Step[];
+  conflicts: Step[];
   /** An obstacle has stopped every step but the removal of denied skills. */
   isStopped: boolean;
   changesLock: boolean;
@@ -40,10 +40,10 @@ export interface Outcome
 
 /** One pull against one state of the lock. Everything is downloaded before any folder changes, and the lock goes last. */
 class Pull {
-  readonly #remote: Remote;
+  readonly #remote: RemoteCatalog;
   readonly #workFolder: string;
   readonly #lostPaths = new Map<string, string>();
-  #history!: History;
+  #history!: PastPulls;
   #copies!: Copies;
   #wanted!: Wanted;
 
@@ -53,7 +53,7 @@ class Pull {
     private readonly context: PullContext,
   ) {
     const options = { baseUrl: job.url, token: request.token, fetch: context.fetch };
-    this.#remote = new Remote(options, context.signal, job.keyRefusal);
+    this.#remote = new RemoteCatalog(options, context.signal, job.keyRefusal);
     this.#workFolder = join(job.dir, WORK_FOLDER);
   }
 
@@ -135,13 +135,13 @@ class Pull {
   }
 
   #outcome(plan: Plan): Outcome {
-    const obstacles = this.job.force ? [] : plan.steps.filter(({ change }) => change.edits.length > 0);
-    const isStopped = obstacles.some(({ isDenied }) => !isDenied);
-    const steps = plan.steps.filter((step) => (step.isDenied || !isStopped) && !obstacles.includes(step));
+    const conflicts = this.job.force ? [] : plan.steps.filter(({ change }) => change.edits.length > 0);
+    const isStopped = conflicts.some(({ isDenied }) => !isDenied);
+    const steps = plan.steps.filter((step) => (step.isDenied || !isStopped) && !conflicts.includes(step));
     const { warnings, linkedFrom, named } = this.#wanted;
     const changesLock = !isStopped && this.#nextLock(plan) !== undefined;
     const facts = { dir: this.job.dir, changesLock, isUnfinished: false, lostPaths: this.#lostPaths };
-    return { ...plan, steps, obstacles, isStopped, warnings, linkedFrom, named, ...facts };
+    return { ...plan, steps, conflicts, isStopped, warnings, linkedFrom, named, ...facts };
   }
 
   async #change(workspace: Workspace): Promise<Outcome> {

@@ -5,7 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { z } from 'zod';
 import { recognize } from '../client/disk/compare.js';
-import { Place, type Copy } from '../client/disk/copy.js';
+import { Destination, type Copy } from '../client/disk/copy.js';
 import { Disk } from '../client/disk/disk.js';
 import { realPathOf } from '../client/disk/file-system.js';
 import type { Workspace } from '../client/disk/workspace.js';
@@ -80,7 +80,7 @@ export const trustAddress = (cacheDir: string, url: string): Promise<void> => re
 export const isTrustedAddress = (cacheDir: string, url: string): boolean => existsSync(addressFile(cacheDir, url));
 
 /** What earlier pulls wrote to a folder. */
-export interface History {
+export interface PastPulls {
   /** The copies that this lock's pulls wrote. */
   own: readonly RecordedCopy[];
   /** Those, and the copies of other locks that share the folder. */
@@ -120,7 +120,7 @@ export class Records {
     return existsSync(this.#record) || existsSync(this.#firstFormat);
   }
 
-  async read(): Promise<History> {
+  async read(): Promise<PastPulls> {
     const [record, journal] = [await readRecord(this.#record), await readRecord(this.#journal)];
     const others: PullRecord[] = [];
     for (const name of await readdir(this.#folder).catch(() => [])) {
@@ -156,7 +156,7 @@ export class Records {
   async #inFirstFormat(): Promise<RecordedCopy[]> {
     const [disk, copies] = [new Disk(this.dir), [] as RecordedCopy[]];
     for (const [, name, revision] of (await textIn(this.#firstFormat)).matchAll(/^([a-z0-9-]+) ([0-9a-f]{64})$/gm)) {
-      const copy = await recognize(disk, new Place(name!), (each) => each === revision);
+      const copy = await recognize(disk, new Destination(name!), (each) => each === revision);
       if (copy) copies.push({ name: name!, ...copy });
     }
     return copies;
@@ -174,7 +174,7 @@ export class Records {
       const lockedDir = lock && (await realPathOf(resolve(dirname(file), lock.dir)).catch(() => undefined));
       if (!lock || (lockedDir !== this.dir && !recorded.includes(file))) continue;
       for (const [name, version] of lock.skills) {
-        const { folder, shared } = new Place(name, version);
+        const { folder, shared } = new Destination(name, version);
         for (const path of [folder, ...shared.values()]) claims.set(path, file);
       }
     }

@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { Call } from '../client/call.js';
-import type { Copy, Place, Version } from '../client/disk/copy.js';
+import type { Copy, Destination, PinnedVersion } from '../client/disk/copy.js';
 import { writeSkill } from '../client/disk/write-skill.js';
 import { hasStatus, parsed } from '../client/failures.js';
 import { listSkills, type Listing } from '../client/listing.js';
@@ -45,10 +45,10 @@ export function asResult(error: unknown): CatalogError {
   return error;
 }
 
-const keyOf = (name: string, { source, revision }: Version) => `${source} ${name} ${revision}`;
+const keyOf = (name: string, { source, revision }: PinnedVersion) => `${source} ${name} ${revision}`;
 
 /** The catalog, as a pull asks it. A failure says what was being asked for, and where. */
-export class Remote {
+export class RemoteCatalog {
   readonly #transport: Transport;
   readonly #manifests = new Map<string, Promise<Activation>>();
   #answers = 0;
@@ -81,7 +81,7 @@ export class Remote {
     return manifest;
   }
 
-  manifest(name: string, { source, revision }: Version): Promise<Activation> {
+  manifest(name: string, { source, revision }: PinnedVersion): Promise<Activation> {
     const key = keyOf(name, { source, revision });
     const ask = (call: Call) => this.#origin(call).manifest(name, { source, revision });
     if (!this.#manifests.has(key)) this.#manifests.set(key, this.#ask(`get ${name} at ${revision.slice(0, 12)}`, ask));
@@ -95,7 +95,13 @@ export class Remote {
     return (await this.#ask(`get the versions of ${name}`, ask)).versions.map(({ revision }) => revision);
   }
 
-  async write(name: string, version: Version, place: Place, into: string, signal = this.signal): Promise<Copy> {
+  async write(
+    name: string,
+    version: PinnedVersion,
+    place: Destination,
+    into: string,
+    signal = this.signal,
+  ): Promise<Copy> {
     const manifest = await this.manifest(name, version);
     const what = `get ${name} at ${version.revision.slice(0, 12)}`;
     return this.#ask(what, (call) => writeSkill(this.#origin(call), name, manifest, place, into), signal);

@@ -4,7 +4,7 @@ import type { Activation } from '../contract/api.js';
 import { CatalogError, hasCode, messageOf } from '../contract/errors.js';
 import { scopeOf, type Scope } from '../contract/scope.js';
 import { isSameVersion, namesIn, type Lock, type Selection } from './lock.js';
-import { asResult, forEachAtOnce, type Remote } from './remote.js';
+import { asResult, forEachAtOnce, type RemoteCatalog } from './remote.js';
 
 /** A version that the folder is to hold. Its `path` in the source is given in either layout, where it is known. */
 export type Offer = Pick<PlacedVersion, 'source' | 'revision' | 'path'> &
@@ -58,7 +58,7 @@ export class Resolver {
   #isAnyKept = false;
 
   constructor(
-    private readonly remote: Remote,
+    private readonly remote: RemoteCatalog,
     private readonly listed: Listed,
     private readonly lock: Lock | undefined,
     selection: Selection,

@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
-import { versionSchema } from '../client/disk/copy.js';
+import { pinnedVersionSchema } from '../client/disk/copy.js';
 import type { SkillSummary } from '../contract/api.js';
 import { CatalogError, hasCode, messageOf } from '../contract/errors.js';
 import { isName } from '../contract/names.js';
 import { scopeOf } from '../contract/scope.js';
 import { isSameVersion, namesIn, sortedNames, type Lock, type Selection } from './lock.js';
-import { asResult, forEachAtOnce, type Remote } from './remote.js';
+import { asResult, forEachAtOnce, type RemoteCatalog } from './remote.js';
 import {
   collision,
   emptyWanted,
@@ -21,7 +21,7 @@ import {
 function byName(entries: SkillSummary[]): Listed {
   const listed = new Map<string, Offer>();
   for (const { name, source, revision, path } of entries.filter((entry) => entry.revision !== undefined)) {
-    const version = versionSchema.safeParse({ source, revision }).data;
+    const version = pinnedVersionSchema.safeParse({ source, revision }).data;
     if (!isName(name) || !version)
       throw new Error(`The server lists ${JSON.stringify(name)} with a name, source or revision that is not valid.`);
     if (!isSameVersion(listed.get(name) ?? version, version)) throw collision(name);
@@ -54,7 +54,7 @@ export function fingerprintOf(listDigest: string | undefined, { selection, skill
   return listDigest && hash('sha256', JSON.stringify([listDigest, namesIn(selection), scopeOf(selection), versions]));
 }
 
-export interface Question {
+export interface SelectionRequest {
   lock: Lock | undefined;
   selection: Selection;
   /** Names to select as well, and where to look for them. */
@@ -63,7 +63,7 @@ export interface Question {
   fingerprint?: string;
 }
 
-async function resolveOnce(remote: Remote, { lock, selection, addition, fingerprint }: Question) {
+async function resolveOnce(remote: RemoteCatalog, { lock, selection, addition, fingerprint }: SelectionRequest) {
   const { skills: entries, missingSources } = await remote.list(scopeOf(selection)).catch((error: unknown) => {
     // A collection whose skills are all refused or denied is not found either. Asking for the locked ones tells which.
     const isLocked = lock !== undefined && lock.skills.size > 0 && isSameScope(selection, lock.selection);
@@ -101,12 +101,12 @@ async function resolveOnce(remote: Remote, { lock, selection, addition, fingerpr
 }
 
 /** What a selection comes to today. */
-export async function resolveSelection(remote: Remote, question: Question): Promise<Wanted> {
-  const first = await resolveOnce(remote, question);
-  const { wanted } = first.isListStale ? await resolveOnce(remote, question) : first;
+export async function resolveSelection(remote: RemoteCatalog, request: SelectionRequest): Promise<Wanted> {
+  const first = await resolveOnce(remote, request);
+  const { wanted } = first.isListStale ? await resolveOnce(remote, request) : first;
 
   // A name that was typed just now and leads nowhere is not recorded, and costs no skill that is selected already.
-  const { lock, selection, addition } = question;
+  const { lock, selection, addition } = request;
   const asked = addition ?? selection;
   const isMistaken = (name: string) =>
     wanted.failures.has(name) && !lock?.skills.has(name) && !namesIn(lock?.selection).includes(name);
@@ -122,7 +122,7 @@ export async function resolveSelection(remote: Remote, question: Question): Prom
 }
 
 /** The locked versions, less those that the catalog says are denied. If it cannot be asked, none is. */
-export async function resolveLock(remote: Remote, lock: Lock): Promise<Wanted> {
+export async function resolveLock(remote: RemoteCatalog, lock: Lock): Promise<Wanted> {
   const wanted = { ...emptyWanted(lock.selection), skills: new Map<string, Offer>(lock.skills) };
   try {
     await remote.ping();

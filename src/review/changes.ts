@@ -1,16 +1,16 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Diagnostic, SkillSummary } from '../contract/api.js';
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { isName, SKILL_FILE } from '../contract/names.js';
 import { SHARED_FOLDER } from '../contract/prompts.js';
 import { additionsOf } from '../inventory/additions.js';
 import { inventoryOf } from '../inventory/inventory.js';
-import type { Finding } from './finding.js';
-import type { Side, Version } from './side.js';
+import type { ReviewFinding } from './finding.js';
+import type { Side, ReviewedSkill } from './side.js';
 
 /** One skill on both sides, or on the only side that serves it. */
-export interface Pair<Skill = SkillSummary> {
+export interface SkillPair<Skill = SkillSummary> {
   before?: Skill;
   after?: Skill;
 }
@@ -19,17 +19,17 @@ const MAX_NAMED_FILES = 4;
 const MAX_DESCRIPTION = 200;
 
 /** The name in its SKILL.md. A plugin's skill may be listed under a longer one. */
-export function ownNameOf({ name, plugin, frontmatter }: SkillSummary): string {
+export function writtenNameOf({ name, plugin, frontmatter }: SkillSummary): string {
   const written = frontmatter?.name;
   return plugin !== undefined && typeof written === 'string' && isName(written) ? written : name;
 }
 
 /** Plugin and own name come first, since a listed name can pass to another plugin's skill. */
-export function pairsOf(before: Side, after: Side): Pair[] {
+export function pairsOf(before: Side, after: Side): SkillPair[] {
   const unpaired = new Set(before.skills);
-  const pairs: Pair[] = after.skills.map((skill) => ({ after: skill }));
+  const pairs: SkillPair[] = after.skills.map((skill) => ({ after: skill }));
   for (const keyOf of [
-    (skill: SkillSummary) => `${skill.plugin}:${ownNameOf(skill)}`,
+    (skill: SkillSummary) => `${skill.plugin}:${writtenNameOf(skill)}`,
     ({ name }: SkillSummary) => name,
   ]) {
     const byKey = new Map([...unpaired].map((skill) => [keyOf(skill), skill]));
@@ -41,7 +41,7 @@ export function pairsOf(before: Side, after: Side): Pair[] {
   return [...pairs, ...[...unpaired].map((skill) => ({ before: skill }))];
 }
 
-export function differs({ before, after }: Pair): boolean {
+export function differs({ before, after }: SkillPair): boolean {
   return before?.revision !== after?.revision || before?.name !== after?.name || before?.plugin !== after?.plugin;
 }
 
@@ -55,7 +55,7 @@ function listOf(verb: string, items: string[]): string[] {
   return items.length > 0 ? [`${verb} ${items.slice(0, MAX_NAMED_FILES).join(', ')}${more}.`] : [];
 }
 
-function describeChange(before: Version, after: Version): string {
+function describeChange(before: ReviewedSkill, after: ReviewedSkill): string {
   const [was, is] = [before.activation, after.activation];
   const fields = [...new Set([...Object.keys(is.frontmatter), ...Object.keys(was.frontmatter)])];
   const parts = [
@@ -65,7 +65,8 @@ function describeChange(before: Version, after: Version): string {
   const edited = [...after.files.values()]
     .filter(({ path, digest }) => (before.files.get(path)?.digest ?? digest) !== digest)
     .map(({ path }) => path);
-  const onlyIn = (one: Version, other: Version) => [...one.files.keys()].filter((path) => !other.files.has(path));
+  const onlyIn = (one: ReviewedSkill, other: ReviewedSkill) =>
+    [...one.files.keys()].filter((path) => !other.files.has(path));
   const placeOf = (plugin?: string) => (plugin === undefined ? 'no plugin' : `the plugin ${plugin}`);
   return [
     ...(was.name === is.name ? [] : [`Was listed as ${was.name}.`]),
@@ -77,7 +78,10 @@ function describeChange(before: Version, after: Version): string {
 }
 
 /** What happened to a skill that is served after the change, and what it gained. */
-export async function changeFindings(before: Version | undefined, after: Version): Promise<Finding[]> {
+export async function changeFindings(
+  before: ReviewedSkill | undefined,
+  after: ReviewedSkill,
+): Promise<ReviewFinding[]> {
   const { activation } = after;
   const { name: skill, description } = activation;
   const additions = additionsOf(before && (await inventoryOf(before.content)), await inventoryOf(after.content));
@@ -98,7 +102,7 @@ function refusalsIn({ skills, diagnostics }: Side): Diagnostic[] {
 }
 
 /** The faults that are new, each under the name that its skill had, or else its folder's. */
-export function refusalFindings(before: Side, after: Side): Finding[] {
+export function refusalFindings(before: Side, after: Side): ReviewFinding[] {
   // By the folder's name, so that neither a move nor another root makes an old fault new.
   const keyOf = ({ path, code }: Diagnostic) => `${posix.basename(path)} ${code}`;
   const known = new Map<string, Diagnostic[]>();

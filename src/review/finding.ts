@@ -17,7 +17,7 @@ export type Kind = (typeof KINDS)[number];
 
 export const FAILING_BY_DEFAULT: readonly Kind[] = ['refused', 'broken-link', 'clash', 'hidden-text'];
 
-export interface Finding {
+export interface ReviewFinding {
   kind: Kind;
   skill: string;
   /** Plain text, which may quote the skill. */

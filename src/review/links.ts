@@ -3,11 +3,11 @@ import { followLink, SkillPaths, type Neighbour, type Surroundings } from '../au
 import type { SkillSummary } from '../contract/api.js';
 import { quoted } from '../skill/finding.js';
 import { ancestorsOf, pathWithin } from '../skill/tree.js';
-import { Layout } from '../tools/layout.js';
-import { ownNameOf, pathOf, type Pair } from './changes.js';
-import type { Finding } from './finding.js';
+import { SkillTree } from '../tools/layout.js';
+import { writtenNameOf, pathOf, type SkillPair } from './changes.js';
+import type { ReviewFinding } from './finding.js';
 import type { ServedCatalog } from './served-catalog.js';
-import type { Version } from './side.js';
+import type { ReviewedSkill } from './side.js';
 
 /** For a skill as it was before the change, the files and folders that it no longer serves. '' is the skill itself. */
 export type Losses = Map<SkillSummary, Set<string>>;
@@ -29,17 +29,17 @@ export class Neighbours {
     // As the agent tools look a name up: in the skill's own source first, and from a plugin only in that plugin.
     for (const skill of [...others, ...ours]) {
       this.#byName.set(skill.name, skill);
-      if (skill.plugin !== undefined) this.#byName.set(`${skill.plugin}:${ownNameOf(skill)}`, skill);
+      if (skill.plugin !== undefined) this.#byName.set(`${skill.plugin}:${writtenNameOf(skill)}`, skill);
     }
     for (const skill of ours.filter(({ plugin }) => plugin === undefined)) this.#byName.set(`:${skill.name}`, skill);
     this.#byPath = new Map(ours.map((skill) => [skill.path, skill]));
   }
 
-  around({ activation, files }: Version): Surroundings {
+  around({ activation, files }: ReviewedSkill): Surroundings {
     const { plugin, path } = activation;
     return {
       own: new SkillPaths(files.keys()),
-      layout: new Layout(activation),
+      layout: new SkillTree(activation),
       isAlone: path === '.',
       sibling: async (name) => {
         const skill = plugin
@@ -60,7 +60,7 @@ const pathIn = ({ target }: BrokenLink) => target.replace(/[#?].*|^\.\//gs, '');
 const keyOf = (link: BrokenLink) => `${link.file} ${pathIn(link)}`;
 
 /** A path in a sentence or a command may mean the user's project, so it counts only if it led somewhere before. */
-async function lostPaths(skill: Version, before: Surroundings, after: Surroundings): Promise<BrokenLink[]> {
+async function lostPaths(skill: ReviewedSkill, before: Surroundings, after: Surroundings): Promise<BrokenLink[]> {
   const lost: BrokenLink[] = [];
   for (const { path: file } of [...skill.files.values()].filter(isOwnMarkdown)) {
     for (const [index, text] of (await skill.text(file)).split('\n').entries()) {
@@ -76,9 +76,9 @@ async function lostPaths(skill: Version, before: Surroundings, after: Surroundin
 
 /** The links of one of the source's skills that are broken after the change, and were not before. Each path is told once. */
 export async function linkFindings(
-  { before, after }: Pair<Version> & { after: Version },
-  neighbours: Required<Pair<Neighbours>>,
-): Promise<Finding[]> {
+  { before, after }: SkillPair<ReviewedSkill> & { after: ReviewedSkill },
+  neighbours: Required<SkillPair<Neighbours>>,
+): Promise<ReviewFinding[]> {
   const [then, now] = [before && neighbours.before.around(before), neighbours.after.around(after)];
   const broken = await brokenLinksOf(after, now);
   const told = new Set<string>();
@@ -93,13 +93,15 @@ export async function linkFindings(
 
 /** Whether `../<name>` leads from a skill to `target`, as far as names and plugins tell. */
 function isNamedBy(name: string, from: SkillSummary, target: SkillSummary): boolean {
-  return from.plugin === undefined ? target.name === name : target.plugin === from.plugin && ownNameOf(target) === name;
+  return from.plugin === undefined
+    ? target.name === name
+    : target.plugin === from.plugin && writtenNameOf(target) === name;
 }
 
 /** The links from other sources' skills to what the change takes away. */
-export async function incomingLinkFindings(losses: Losses, catalog: ServedCatalog): Promise<Finding[]> {
+export async function incomingLinkFindings(losses: Losses, catalog: ServedCatalog): Promise<ReviewFinding[]> {
   const others = await catalog.others('links');
-  const findings: Finding[] = [];
+  const findings: ReviewFinding[] = [];
   for (const skill of others) {
     for (const link of skill.links ?? []) {
       const [, name = '', ...rest] = link.split('/');

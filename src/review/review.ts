@@ -4,23 +4,23 @@ import { hasCode } from '../contract/errors.js';
 import { byteOrder, SKILL_FILE } from '../contract/names.js';
 import { visitPaced } from '../runtime/pace.js';
 import { ancestorsOf } from '../skill/tree.js';
-import { changeFindings, differs, pairsOf, refusalFindings, type Pair } from './changes.js';
-import { KINDS, type Finding } from './finding.js';
+import { changeFindings, differs, pairsOf, refusalFindings, type SkillPair } from './changes.js';
+import { KINDS, type ReviewFinding } from './finding.js';
 import { incomingLinkFindings, linkFindings, Neighbours, type Losses } from './links.js';
 import { clashFindings, contendersIn, routingFindings } from './rivals.js';
 import type { ServedCatalog } from './served-catalog.js';
-import { openVersion, type Side, type Version } from './side.js';
+import { openVersion, type Side, type ReviewedSkill } from './side.js';
 
 export interface Review {
   /** By skill, and within a skill in the order of `KINDS`. */
-  findings: Finding[];
+  findings: ReviewFinding[];
   /** The skills that were passed over because the catalog denies them as they are. */
   denied: string[];
 }
 
 const SKILLS_AT_ONCE = 8;
 
-const inOrder = (a: Finding, b: Finding) =>
+const inOrder = (a: ReviewFinding, b: ReviewFinding) =>
   byteOrder(a.skill, b.skill) || KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind);
 
 async function filesOf(reader: Pick<Side['reader'], 'activate'>, skill: SkillSummary): Promise<string[]> {
@@ -34,13 +34,13 @@ class Comparison {
   readonly #paths = new Map<string, Promise<Neighbour>>();
 
   constructor(
-    private readonly sides: Required<Pair<Side>>,
-    private readonly pairs: Pair[],
+    private readonly sides: Required<SkillPair<Side>>,
+    private readonly pairs: SkillPair[],
     private readonly others: SkillSummary[],
     private readonly catalog: ServedCatalog | undefined,
   ) {}
 
-  async findings(): Promise<Finding[]> {
+  async findings(): Promise<ReviewFinding[]> {
     const { pairs, others, catalog } = this;
     const findings = await this.#ofEach(pairs.filter(differs), true);
     // A skill that did not change can only have lost a link by what another lost, or by a move.
@@ -56,12 +56,12 @@ class Comparison {
     return findings;
   }
 
-  async #ofEach(pairs: Pair[], haveChanged: boolean): Promise<Finding[]> {
+  async #ofEach(pairs: SkillPair[], haveChanged: boolean): Promise<ReviewFinding[]> {
     const neighbours = {
       before: this.#neighbours('before', haveChanged),
       after: this.#neighbours('after', haveChanged),
     };
-    const findings: Finding[][] = [];
+    const findings: ReviewFinding[][] = [];
     await visitPaced(pairs, SKILLS_AT_ONCE, async (pair, index) => {
       if (!pair.after) {
         this.#noteLosses(pair.before!, await filesOf(this.sides.before.reader, pair.before!), []);
@@ -87,7 +87,7 @@ class Comparison {
   }
 
   /** The same content is not fetched again, though it may have lain elsewhere. */
-  async #earlier(entry: SkillSummary, after: Version): Promise<Version> {
+  async #earlier(entry: SkillSummary, after: ReviewedSkill): Promise<ReviewedSkill> {
     const { activation } = after;
     const isSame = entry.revision === activation.revision && entry.plugin === activation.plugin;
     if (!isSame) return openVersion(this.sides.before, entry, after);
@@ -95,7 +95,7 @@ class Comparison {
   }
 
   /** Another source's files are the same on both sides, so only a link that may be new is followed there. */
-  #neighbours(side: keyof Pair, entersOthers: boolean): Neighbours {
+  #neighbours(side: keyof SkillPair, entersOthers: boolean): Neighbours {
     const { skills, reader } = this.sides[side];
     const ours = new Set(skills);
     const local = new Map(this.sides.after.skills.map((skill) => [skill.revision, skill]));
@@ -117,7 +117,7 @@ class Comparison {
 }
 
 /** Gives each refused skill its one finding of what became of it. It is not gone, though no side lists it. */
-function withRefusals(findings: Finding[], refusals: Finding[], pairs: Pair[]): Finding[] {
+function withRefusals(findings: ReviewFinding[], refusals: ReviewFinding[], pairs: SkillPair[]): ReviewFinding[] {
   const refused = new Map(refusals.map((finding) => [finding.skill, finding.path]));
   const kept = findings.filter(({ kind, skill }) => kind !== 'removed' || !refused.has(skill));
   const told = new Set(kept.filter(({ kind }) => kind === 'added' || kind === 'changed').map(({ skill }) => skill));
@@ -126,7 +126,7 @@ function withRefusals(findings: Finding[], refusals: Finding[], pairs: Pair[]): 
   return [
     ...kept,
     ...refusals,
-    ...untold.map(([skill, path]): Finding => {
+    ...untold.map(([skill, path]): ReviewFinding => {
       if (broken.has(skill)) return { kind: 'changed', skill, message: 'The new version cannot be served.', path };
       return { kind: 'added', skill, message: 'A new skill, which cannot be served.', path };
     }),
@@ -136,7 +136,7 @@ function withRefusals(findings: Finding[], refusals: Finding[], pairs: Pair[]): 
 /** What agents would get from `after` that they did not from `before`. */
 export async function review(before: Side, after: Side, catalog?: ServedCatalog): Promise<Review> {
   const all = pairsOf(before, after);
-  const denied = new Set<Pair>();
+  const denied = new Set<SkillPair>();
   // A denied skill is in no list, and a denied revision of a held one is not among its versions.
   const unlisted = all.filter((pair) => pair.after && (!pair.before || (pair.before.held && differs(pair))));
   await visitPaced(unlisted, SKILLS_AT_ONCE, async (pair) => {

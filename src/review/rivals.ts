@@ -2,8 +2,8 @@ import { menuRanker } from '../authoring/menu-ranker.js';
 import type { SkillSummary } from '../contract/api.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { quoted } from '../skill/finding.js';
-import { ownNameOf, pathOf, type Pair } from './changes.js';
-import type { Finding } from './finding.js';
+import { writtenNameOf, pathOf, type SkillPair } from './changes.js';
+import type { ReviewFinding } from './finding.js';
 
 const isInvocable = (skill: SkillSummary | undefined): skill is SkillSummary =>
   skill !== undefined && skill.modelInvocable !== false;
@@ -11,12 +11,12 @@ const isInvocable = (skill: SkillSummary | undefined): skill is SkillSummary =>
 /** Every name that finds a skill. */
 function namesOf(skill: SkillSummary | undefined): string[] {
   if (!skill) return [];
-  const own = ownNameOf(skill);
+  const own = writtenNameOf(skill);
   return [...new Set([skill.name, own, ...(skill.plugin === undefined ? [] : [`${skill.plugin}-${own}`])])];
 }
 
 /** The names that the source starts to use, and that another source has. */
-export function clashFindings(pairs: readonly Pair[], others: readonly SkillSummary[]): Finding[] {
+export function clashFindings(pairs: readonly SkillPair[], others: readonly SkillSummary[]): ReviewFinding[] {
   const used = new Set(pairs.flatMap(({ before }) => namesOf(before)));
   const owners = new Map(others.flatMap((other) => namesOf(other).map((name) => [name, other])));
   return pairs.flatMap(({ after }) => {
@@ -28,7 +28,7 @@ export function clashFindings(pairs: readonly Pair[], others: readonly SkillSumm
 }
 
 /** The skills that a model is newly offered, or offered in new words. Only these can win a request by the change. */
-export function contendersIn(pairs: readonly Pair[]): Pair[] {
+export function contendersIn(pairs: readonly SkillPair[]): SkillPair[] {
   return pairs.filter(
     ({ before, after }) =>
       isInvocable(after) &&
@@ -37,11 +37,14 @@ export function contendersIn(pairs: readonly Pair[]): Pair[] {
 }
 
 /** The example requests of other skills that a contender wins, and did not win before. */
-export async function routingFindings(pairs: readonly Pair[], others: readonly SkillSummary[]): Promise<Finding[]> {
+export async function routingFindings(
+  pairs: readonly SkillPair[],
+  others: readonly SkillSummary[],
+): Promise<ReviewFinding[]> {
   const contenders = new Map(contendersIn(pairs).map(({ before, after }) => [after!, before]));
-  const menuOf = (side: keyof Pair) => [...others, ...pairs.map((pair) => pair[side])].filter(isInvocable);
+  const menuOf = (side: keyof SkillPair) => [...others, ...pairs.map((pair) => pair[side])].filter(isInvocable);
   const [rankBefore, rankAfter] = [menuRanker(menuOf('before')), menuRanker(menuOf('after'))];
-  const findings: Finding[] = [];
+  const findings: ReviewFinding[] = [];
   for (const owner of menuOf('after')) {
     for (const request of new Set(owner.examples)) {
       const winner = (await rankAfter(request, 1))[0]?.skill;

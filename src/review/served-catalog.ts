@@ -16,7 +16,7 @@ import type { Pin } from '../contract/reader.js';
 import { withQuery } from '../contract/urls.js';
 import type { Side } from './side.js';
 
-type Query = Record<string, string | undefined>;
+type ListQuery = Record<string, string | undefined>;
 
 /** A running catalog, read through its public API, and the one source of it that is under review. */
 export class ServedCatalog {
@@ -83,13 +83,13 @@ export class ServedCatalog {
     return (isHeld || (await isDenied({}))) && isDenied({ revision });
   }
 
-  async #list(query: Query): Promise<SkillSummary[]> {
+  async #list(query: ListQuery): Promise<SkillSummary[]> {
     const pages = await this.#pages(skillListSchema, '/skills', query);
     for (const id of pages.flatMap((page) => page.missingSources ?? [])) this.missingSources.add(id);
     return pages.flatMap((page) => page.skills);
   }
 
-  async #pages<Page extends { next: string | null }>(schema: z.ZodType<Page>, path: string, query: Query) {
+  async #pages<Page extends { next: string | null }>(schema: z.ZodType<Page>, path: string, query: ListQuery) {
     const pages: Page[] = [];
     // A set, so that a cache that ignores the query cannot make this go on for ever.
     const cursors = new Set<string | undefined>([undefined]);
@@ -101,7 +101,7 @@ export class ServedCatalog {
     return pages;
   }
 
-  async #get<Answer>(schema: z.ZodType<Answer>, path: string, query: Query): Promise<Answer> {
+  async #get<Answer>(schema: z.ZodType<Answer>, path: string, query: ListQuery): Promise<Answer> {
     return parsed(schema, await this.#transport.get(withQuery(path, query), this.#transport.begin()));
   }
 }

@@ -6,6 +6,8 @@ import { SKILL_FILE } from '../contract/names.js';
 import type { SkillReader } from '../contract/reader.js';
 import { decodeText } from '../contract/text.js';
 import type { ContentFile, SkillContent } from '../inventory/inventory.js';
+import type { Catalog } from '../catalog/catalog.js';
+import { CatalogError } from '../contract/errors.js';
 
 /** One source before or after the change, as it is served or would be. */
 export interface Side {
@@ -20,14 +22,18 @@ export interface Side {
 type VersionFile = ContentFile & { size: number };
 
 /** One version of a skill, whose files are read when they are asked for. */
-export interface Version extends LinkingSkill {
+export interface ReviewedSkill extends LinkingSkill {
   activation: Activation;
   files: ReadonlyMap<string, VersionFile>;
   content: SkillContent;
 }
 
 /** Of the files that `other` has too, none is read from this side, which may be far away. */
-export async function openVersion({ reader }: Side, entry: SkillSummary, other?: Version): Promise<Version> {
+export async function openVersion(
+  { reader }: Side,
+  entry: SkillSummary,
+  other?: ReviewedSkill,
+): Promise<ReviewedSkill> {
   const pin = { source: entry.source, revision: entry.revision };
   const activation = await reader.activate(entry.name, pin);
   const { stream, digest, size, mediaType } = await reader.readResource(entry.name, SKILL_FILE, pin);
@@ -58,4 +64,18 @@ export async function openVersion({ reader }: Side, entry: SkillSummary, other?:
       return decodeText(Buffer.isBuffer(bytes) ? bytes : await buffer(bytes)) ?? '';
     },
   };
+}
+
+/** The only source of a catalog in this process. */
+export async function localSide(catalog: Catalog): Promise<Side> {
+  // A catalog opens on its cached commit while a fetch is slow or fails, and a review of that would pass anything.
+  await catalog.idle();
+  const { id: source, error } = catalog.snapshot.statuses()[0]!;
+  if (error !== null) throw new CatalogError('unavailable', `The source "${source}" could not be loaded. ${error}`);
+
+  const reader = catalog.reader();
+  const listed = await reader.discover({ source, include: 'frontmatter,revision,examples' });
+  // Only now that each skill has been activated are all refusals known.
+  const diagnostics = catalog.reader().diagnostics({ source, limit: Infinity }).items;
+  return { reader, diagnostics, skills: listed.filter(({ revision }) => revision !== undefined) };
 }

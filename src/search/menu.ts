@@ -1,5 +1,5 @@
 import { estimateTokenCount } from 'tokenx';
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { CatalogError } from '../contract/errors.js';
 import { groupWordsOf, type Menu, type MenuForm, type MenuLimits } from '../contract/menu.js';
 import { pace } from '../runtime/pace.js';

@@ -4,10 +4,9 @@ import { within } from '../runtime/deadline.js';
 import type { Log } from '../runtime/log.js';
 import { deprecationOf, isInvocable } from '../skill/format/frontmatter-flags.js';
 import { HintsFile } from './hints/file.js';
-import { Corpus, type Place } from './index/corpus.js';
+import { Corpus, type DocumentRef } from './index/corpus.js';
 import type { SearchSkill } from './index/documents.js';
-import { LiveIndex } from './index/live-index.js';
-import { indexThread } from './index/thread.js';
+import { indexThread, LiveIndex } from './index/live-index.js';
 import { rank, type Hit, type RankOptions } from './query/ranking.js';
 import { BY_NAME } from './query/reasons.js';
 import { queryAsName } from './tokens.js';
@@ -40,7 +39,7 @@ export interface FindOptions extends Pick<RankOptions, 'limit' | 'minConfidence'
   invocableOnly?: boolean;
 }
 
-export interface Results<Skill> {
+export interface SearchResults<Skill> {
   found: (Omit<Hit, 'position'> & { skill: Skill })[];
   /** How many reach `minConfidence`. */
   total: number;
@@ -49,7 +48,7 @@ export interface Results<Skill> {
 }
 
 /** A view's part of the index, at one revision of it. */
-interface Selection<Skill> {
+interface ViewCorpus<Skill> {
   revision: number;
   corpus: Corpus;
   /** In the order of the corpus's positions. */
@@ -61,18 +60,22 @@ interface Selection<Skill> {
 
 const unlessAllOne = (priors: Float32Array) => (priors.every((prior) => prior === 1) ? undefined : priors);
 
-function select<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Skill[]): Selection<Skill> {
-  const [places, skills, notIndexed]: [Place[], Skill[], Map<string, Skill>] = [[], [], new Map<string, Skill>()];
+function corpusOf<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Skill[]): ViewCorpus<Skill> {
+  const [documents, skills, notIndexed]: [DocumentRef[], Skill[], Map<string, Skill>] = [
+    [],
+    [],
+    new Map<string, Skill>(),
+  ];
   for (const skill of listed) {
-    const place = index.placeOf(skill);
-    if (place) places[skills.push(skill) - 1] = place;
-    if (place?.name !== skill.name) notIndexed.set(skill.name, skill);
+    const document = index.documentOf(skill);
+    if (document) documents[skills.push(skill) - 1] = document;
+    if (document?.name !== skill.name) notIndexed.set(skill.name, skill);
   }
   const all = Float32Array.from(skills, (skill) => (deprecationOf(skill.version) === undefined ? 1 : DEPRECATED_PRIOR));
   const invocable = all.map((prior, at) => (isInvocable(skills[at]!.version) ? prior : 0));
   return {
     revision: index.revision,
-    corpus: new Corpus(places),
+    corpus: new Corpus(documents),
     skills,
     notIndexed,
     priors: { all: unlessAllOne(all), invocable: unlessAllOne(invocable) },
@@ -127,10 +130,10 @@ export class Search {
     view: SearchView<Skill>,
     query: string,
     { invocableOnly, limit, minConfidence, context }: FindOptions,
-  ): Promise<Results<Skill>> {
-    const kept = view.memo<{ selection?: Selection<Skill> }>('search', () => ({}));
-    if (kept.selection?.revision !== this.#index.revision) kept.selection = select(this.#index, view.listed);
-    const { corpus, skills, notIndexed, priors } = kept.selection;
+  ): Promise<SearchResults<Skill>> {
+    const kept = view.memo<{ viewCorpus?: ViewCorpus<Skill> }>('search', () => ({}));
+    if (kept.viewCorpus?.revision !== this.#index.revision) kept.viewCorpus = corpusOf(this.#index, view.listed);
+    const { corpus, skills, notIndexed, priors } = kept.viewCorpus;
     const ranking = await rank(corpus, query, {
       limit,
       minConfidence,

@@ -1,9 +1,8 @@
 import { hash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
-import { isEmpty, readConfigBytes, readConfigFile, type Settings } from '../config/file.js';
+import { isEmpty, readConfigBytes, readConfigFile, type WrittenConfig } from '../config/file.js';
 import type { Config } from '../config/schema.js';
-import { UsageError } from '../config/usage-error.js';
-import { messageOf } from '../contract/errors.js';
+import { messageOf, UsageError } from '../contract/errors.js';
 import type { Service } from './service.js';
 
 const LOOK_EVERY_MS = 200;
@@ -34,7 +33,7 @@ export class LiveConfig {
   constructor(
     private readonly file: string,
     private readonly environment: NodeJS.ProcessEnv,
-    private readonly resolve: (written: Settings) => Config,
+    private readonly resolve: (written: WrittenConfig) => Config,
   ) {
     const look = lookAt(file);
     const written = this.#read(look);
@@ -73,7 +72,7 @@ export class LiveConfig {
     await service.apply(config, look.digest);
   }
 
-  #read(look: Look): Settings {
+  #read(look: Look): WrittenConfig {
     if (!look.bytes) throw look.error;
     return readConfigFile(this.file, this.environment, look.bytes);
   }

@@ -4,7 +4,7 @@ import { Callers } from '../access/callers.js';
 import { whyUnsafeToListen } from '../access/loopback.js';
 import { Catalog } from '../catalog/catalog.js';
 import type { Config } from '../config/schema.js';
-import { UsageError } from '../config/usage-error.js';
+import { UsageError } from '../contract/errors.js';
 import type { ConfigStatus } from '../contract/api.js';
 import { buildApp, type HttpApp } from '../http/app.js';
 import type { NewestAccess, ServiceSettings } from '../http/context.js';

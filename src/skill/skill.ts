@@ -4,17 +4,17 @@ import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
 import { refusal, type Finding } from './finding.js';
 import { LIMITS } from './limits.js';
-import type { Selection } from './discovery/selection.js';
+import type { PathFilter } from './discovery/path-filter.js';
 import type { Sharing } from './files/shared-files.js';
 import type { ObservedStamps } from './files/observed-stamps.js';
 import type { SkillHeader } from './format/skill-file.js';
 import { joinPath, pathWithin, type Tree, type TreeEntry, type TreeFile } from './tree.js';
-import { isLinkable } from './files/link-targets.js';
+import { isLinkable } from '../contract/withheld.js';
 
 /** What a skill is by where it lies. */
-export interface SkillPlace {
+export interface SkillLocation {
   readonly source: string;
-  readonly selection: Selection;
+  readonly pathFilter: PathFilter;
   /** The skill's folder relative to its source; '.' for the source itself. */
   readonly path: string;
   readonly folderName: string;
@@ -30,7 +30,7 @@ export interface SkillPlace {
 }
 
 /** One version of one skill, as discovery saw it. A change to its folder, plugin or shared files gives a new object. */
-export interface SkillVersion extends SkillPlace, SkillRef {
+export interface SkillVersion extends SkillLocation, SkillRef {
   /** Versions with equal keys have equal files, fields and diagnostics. It means nothing to another process. */
   readonly key: string;
   /** Its folder's id in git. */
@@ -68,10 +68,10 @@ export function isServed(skill: SkillVersion): skill is ServedVersion {
 let lastFolderKey = 0;
 
 /** The key of a new version. A folder on disk has no id for its content, so there each key is new. */
-export function keyOf(version: Omit<SkillVersion, 'key'>): string {
-  const { treeId, selection, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked } = version;
+export function versionKeyOf(version: Omit<SkillVersion, 'key'>): string {
+  const { treeId, pathFilter, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked } = version;
   if (treeId === undefined) return `v${++lastFolderKey}`;
-  const place = [selection.id, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked];
+  const place = [pathFilter.id, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked];
   return hash('sha256', JSON.stringify([treeId, place, version.sharing?.stamp, version.diagnostics]), 'base64url');
 }
 

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Activation } from '../contract/api.js';
-import { clipped, startOf } from '../contract/clip.js';
+import { clipped, startOf } from '../contract/text.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { MAX_LISTED_FILES, skillContentBlock } from '../contract/prompts.js';
 import { addressFor, type Conversation } from './conversation.js';
@@ -8,7 +8,7 @@ import type { activateInput } from './inputs.js';
 import { MAX_RESULT } from './excerpt.js';
 import { addPin, isGone, isMissing, pinOf } from './pins.js';
 
-type Request = z.output<typeof activateInput>;
+type ActivateInput = z.output<typeof activateInput>;
 
 const MAX_HOST_TEXT = 40_000;
 // What is left to the instructions before the list of files starts to give way.
@@ -46,7 +46,7 @@ function lineOnSameName(written: string, { sameName = [] }: Activation): string 
 
 /** A pin that can no longer be served gives way to the current revision, or the model could never go on. */
 async function activateAtPin(
-  { name, source, revision }: Request,
+  { name, source, revision }: ActivateInput,
   conversation: Conversation,
 ): Promise<{ activation: Activation; isReplaced?: true }> {
   const { reader, keepsPins } = conversation;
@@ -66,7 +66,7 @@ async function activateAtPin(
   return { activation, isReplaced: true };
 }
 
-export async function activateSkill(request: Request, conversation: Conversation): Promise<string> {
+export async function activateSkill(request: ActivateInput, conversation: Conversation): Promise<string> {
   const { activation, isReplaced } = await activateAtPin(request, conversation);
   addPin(conversation.pins, activation);
   const { name, plugin } = activation;

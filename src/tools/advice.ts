@@ -1,4 +1,4 @@
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import type { ErrorCode } from '../contract/error-codes.js';
 import type { CatalogError } from '../contract/errors.js';
 import { MAX_EXCERPT } from './excerpt.js';

@@ -1,4 +1,4 @@
-import { startOf } from '../contract/clip.js';
+import { startOf } from '../contract/text.js';
 
 /** No result is longer, in UTF-16 units, because hosts cut or refuse longer ones. */
 export const MAX_RESULT = 50_000;
@@ -12,14 +12,14 @@ const PART = 4 * MAX_FIND;
 export type Text = AsyncIterable<string> | Iterable<string>;
 
 /** The part of a text that a model asks for. It starts at `offset` or at `line`, whichever comes later. */
-export interface Wanted {
+export interface TextRange {
   offset?: number;
   line?: number;
   find?: string;
 }
 
 /** A line, or a part of a long one. */
-export interface Part {
+export interface LinePart {
   text: string;
   line: number;
   /** Its offset in the whole text. */
@@ -57,7 +57,7 @@ class Splitter {
 
   constructor(private readonly overlap: number) {}
 
-  *partsOf(chunk: string): Generator<Part> {
+  *partsOf(chunk: string): Generator<LinePart> {
     const text = this.#rest + chunk;
     let at = 0;
     for (let end = text.indexOf('\n'); end !== -1 || text.length - at > PART;) {
@@ -85,14 +85,14 @@ async function* terminated(text: Text): AsyncGenerator<string> {
 }
 
 /** The lines that contain `find`, in any letter case. */
-export async function* partsWith(text: Text, find: string): AsyncGenerator<Part> {
+export async function* partsWith(text: Text, find: string): AsyncGenerator<LinePart> {
   const wanted = find.toLowerCase();
   const splitter = new Splitter(find.length - 1);
   for await (const chunk of terminated(text))
     for (const part of splitter.partsOf(chunk)) if (part.text.toLowerCase().includes(wanted)) yield part;
 }
 
-export const numbered = ({ text, line, start, isWholeLine }: Part) =>
+export const numbered = ({ text, line, start, isWholeLine }: LinePart) =>
   `${line}${isWholeLine ? '' : ` (the part at offset ${start})`}: ${text}`;
 
 async function linesWith(text: Text, find: string, offset: number, line: number): Promise<string> {
@@ -107,7 +107,7 @@ async function linesWith(text: Text, find: string, offset: number, line: number)
 }
 
 /** As much of a text as a model should get at once. It reads no further than that needs, and keeps no more. */
-export async function excerptOf(text: Text, { offset = 0, line = 1, find }: Wanted): Promise<string> {
+export async function excerptOf(text: Text, { offset = 0, line = 1, find }: TextRange): Promise<string> {
   const excerpt = find === undefined ? pageFrom(text, offset, line) : linesWith(text, find, offset, line);
   return (await excerpt).toWellFormed();
 }

@@ -1,4 +1,4 @@
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { goOn, MAX_EXCERPT, numbered, partsWith, type Text } from './excerpt.js';
 
 // Over HTTP each file is a request, so one call reads only so many.

@@ -2,10 +2,10 @@ import { posix } from 'node:path';
 import type { Activation } from '../contract/api.js';
 import { SKILL_FILE } from '../contract/names.js';
 import { SHARED_FOLDER } from '../contract/prompts.js';
-import { climbs, joined, writes, type Link } from './links.js';
+import { climbs, joined, writes, type WrittenPath } from './links.js';
 
 /** One thing that a link may mean. */
-export interface Reading {
+export interface LinkReading {
   /** The folder of the file that would have written the link, as the skill lists it. '' is the skill's own. */
   from: string;
   /** Where the link then leads in the source, starting at the skill's folder. */
@@ -22,31 +22,31 @@ const SHARED = `${SHARED_FOLDER}/`;
 
 const depthOf = (folder: string) => folder.split('/').length;
 
-export const folderOf = (path: string): string => joined(posix.dirname(path));
+export const parentFolderOf = (path: string): string => joined(posix.dirname(path));
 export const isShared = (path: string): boolean => `${path}/`.startsWith(SHARED);
 
 /** Where a skill and its files lie in their source. It only ever names what the skill's own list holds. */
-export class Layout {
+export class SkillTree {
   /** Every file and folder as it is listed, by its composed form. */
   readonly #listed = new Map([['', '']]);
 
   constructor(private readonly skill: Placed) {
     for (const file of [SKILL_FILE, ...skill.resources.map(({ path }) => path)]) {
-      for (let path = file; !this.#listed.has(path.normalize()); path = folderOf(path))
+      for (let path = file; !this.#listed.has(path.normalize()); path = parentFolderOf(path))
         this.#listed.set(path.normalize(), path);
     }
   }
 
   /** From the skill's folder first. A link that SKILL.md writes, or that has a placeholder, can start nowhere else. */
-  readingsOf(link: Link): Reading[] {
+  readingsOf(link: WrittenPath): LinkReading[] {
     const isFixed = link.anchor !== undefined || (link.paths.some(climbs) && writes(this.skill.instructions, link));
-    const folders = new Set(['', ...(isFixed ? [] : this.skill.resources.map(({ path }) => folderOf(path)))]);
+    const folders = new Set(['', ...(isFixed ? [] : this.skill.resources.map(({ path }) => parentFolderOf(path)))]);
     const shallowest = [...folders].sort((a, b) => depthOf(a) - depthOf(b)).slice(0, MAX_FOLDERS);
     return shallowest.flatMap((from) => this.targetsOf(link, from).map((target) => ({ from, target })));
   }
 
   /** Where a link leads that stands in a file of this folder: one target for each spelling. */
-  targetsOf({ anchor, paths }: Link, from: string): string[] {
+  targetsOf({ anchor, paths }: WrittenPath, from: string): string[] {
     const start = anchor === 'plugin' ? this.#fromRoot(this.#pluginFolder()) : anchor ? '' : this.#placeOf(from);
     const isFromTop = start === '' && anchor !== 'plugin';
     return paths.map((path) => this.#shortest(isFromTop ? this.#placeOf(path) : joined(start, path)));

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 
 /** A path as a skill writes it. */
-export interface Link {
+export interface WrittenPath {
   /** The folder that its placeholder stands for. Without one it starts wherever the file that writes it lies. */
   anchor?: 'skill' | 'plugin';
   /** What it may spell, the most literal first. A ".." stands only at the start, and '' is the folder itself. */
@@ -21,7 +21,7 @@ export function joined(...paths: string[]): string {
   return posix.join('.', ...paths).replace(/^\.(?:\/|$)|\/$/, '');
 }
 
-export function readLink(written: string): Link {
+export function readLink(written: string): WrittenPath {
   const [placeholder] = PLACEHOLDER.exec(written) ?? [];
   const rest = placeholder ? written.slice(placeholder.length).replace(/["']$/, '') : written;
   const text = rest.toWellFormed();
@@ -39,13 +39,13 @@ const GOES_ON_AFTER = /^[./_]?[a-z\d-]/i;
 const CLIMBS = /(?:\.\.[/\\])+(?:\.\.)?/g;
 
 /** Whether a text has any path that starts with as many ".." as this link. */
-export function climbsAsFar(text: string, { paths }: Link): boolean {
+export function climbsAsFar(text: string, { paths }: WrittenPath): boolean {
   const heights = new Set(paths.map((path) => path.split('/').filter((part) => part === '..').length));
   return (text.match(CLIMBS) ?? []).some((start) => heights.has(Math.ceil(start.length / '../'.length)));
 }
 
 /** Whether a text has this very link, and not only a longer one that holds it. */
-export function writes(text: string, { paths }: Link): boolean {
+export function writes(text: string, { paths }: WrittenPath): boolean {
   const plain = text.replaceAll('\\', '/').replaceAll('SKILL_DIR/', ' ');
   return [plain, unescape(plain)].some((spelling) => {
     const composed = spelling.normalize();

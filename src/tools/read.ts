@@ -1,17 +1,17 @@
 import type { z } from 'zod';
-import { clipped } from '../contract/clip.js';
+import { clipped } from '../contract/text.js';
 import { CatalogError, hasCode } from '../contract/errors.js';
 import type { Conversation } from './conversation.js';
 import type { readInput } from './inputs.js';
-import { folderOf, isShared, Layout, type Reading } from './layout.js';
-import { climbs, climbsAsFar, readLink, writes, type Link } from './links.js';
+import { parentFolderOf, isShared, SkillTree, type LinkReading } from './layout.js';
+import { climbs, climbsAsFar, readLink, writes, type WrittenPath } from './links.js';
 import { Siblings } from './siblings.js';
 import { SkillFiles } from './skill-files.js';
 
-type Request = z.output<typeof readInput>;
+type ReadInput = z.output<typeof readInput>;
 
 /** A reading that leads to something in the skill's own list. */
-interface Match extends Reading {
+interface ListedReading extends LinkReading {
   listed: string;
 }
 
@@ -19,9 +19,9 @@ const MAX_SEARCHED_FILES = 100;
 const MAX_SEARCHED_BYTES = 256 * 1024;
 const MAX_SUGGESTIONS = 10;
 
-const leavesFolder = ({ anchor, paths }: Link) => anchor === 'plugin' || paths.some(climbs);
+const leavesFolder = ({ anchor, paths }: WrittenPath) => anchor === 'plugin' || paths.some(climbs);
 
-function matchesOf(readings: Reading[], layout: Layout): Match[] {
+function matchesOf(readings: LinkReading[], layout: SkillTree): ListedReading[] {
   return readings.flatMap((reading) => {
     const listed = layout.listedAt(reading.target);
     return listed === undefined ? [] : { ...reading, listed };
@@ -29,24 +29,33 @@ function matchesOf(readings: Reading[], layout: Layout): Match[] {
 }
 
 /** A call does not say which file a link came from, so where that matters, the Markdown files are asked. */
-async function confirmed<Each extends Reading>(link: Link, readings: Each[], files: SkillFiles): Promise<Each[]> {
+async function confirmed<Each extends LinkReading>(
+  link: WrittenPath,
+  readings: Each[],
+  files: SkillFiles,
+): Promise<Each[]> {
   const folders = new Set(readings.map(({ from }) => from));
   const writers = (await files.activation()).resources.filter(
     ({ path, mediaType, size }) =>
-      mediaType === 'text/markdown' && size <= MAX_SEARCHED_BYTES && folders.has(folderOf(path)),
+      mediaType === 'text/markdown' && size <= MAX_SEARCHED_BYTES && folders.has(parentFolderOf(path)),
   );
   for (const { path } of writers.slice(0, MAX_SEARCHED_FILES))
-    if (writes(await files.text(path), link)) return readings.filter(({ from }) => from === folderOf(path));
+    if (writes(await files.text(path), link)) return readings.filter(({ from }) => from === parentFolderOf(path));
   return [];
 }
 
 /** The link climbs from one of the skill's own folders at least as far as the skill's, so its start makes no difference. */
-function climbsToTop({ from, target }: Reading, { paths }: Link): boolean {
+function climbsToTop({ from, target }: LinkReading, { paths }: WrittenPath): boolean {
   const bare = (path: string) => path.replace(/^(?:\.\.(?:\/|$))+/, '');
   return !isShared(from) && paths.some((path) => climbs(path) && bare(path) === bare(target));
 }
 
-function notFound({ name, path }: Request, link: Link, matches: Match[], nearest?: CatalogError): CatalogError {
+function notFound(
+  { name, path }: ReadInput,
+  link: WrittenPath,
+  matches: ListedReading[],
+  nearest?: CatalogError,
+): CatalogError {
   const suggestions = [...new Set(matches.map(({ listed }) => listed))].slice(0, MAX_SUGGESTIONS);
   const noFile = `The skill "${name}" has no file ${JSON.stringify(clipped(path, 200))}.`;
   if (suggestions.length > 0) return new CatalogError('resource_not_found', noFile, { suggestions });
@@ -62,15 +71,20 @@ function notFound({ name, path }: Request, link: Link, matches: Match[], nearest
  * Whether a link that no file writes for one of the skill's own may still be taken for it. Not if SKILL.md has any path
  * that climbs as far, since it may name the folder or a pattern, and not if another file writes it for something outside.
  */
-async function mayFallBack(link: Link, readings: Reading[], files: SkillFiles): Promise<boolean> {
+async function mayFallBack(link: WrittenPath, readings: LinkReading[], files: SkillFiles): Promise<boolean> {
   const { instructions } = await files.activation();
   return !climbsAsFar(instructions, link) && (await confirmed(link, readings, files)).length === 0;
 }
 
 /** Tries what a link may mean, from the surest to the least sure. */
-async function follow(link: Link, files: SkillFiles, request: Request, conversation: Conversation): Promise<string> {
+async function follow(
+  link: WrittenPath,
+  files: SkillFiles,
+  request: ReadInput,
+  conversation: Conversation,
+): Promise<string> {
   const skill = await files.activation();
-  const layout = new Layout(skill);
+  const layout = new SkillTree(skill);
   const siblings = new Siblings(conversation, skill, request);
   const readings = layout.readingsOf(link);
   const inOwn = readings.filter(({ from }) => !isShared(from));
@@ -84,7 +98,7 @@ async function follow(link: Link, files: SkillFiles, request: Request, conversat
   const sure = written ?? fromTop;
   const fallback = !sure && likely && (await mayFallBack(link, inOwn, files)) ? likely : undefined;
 
-  const read = async (match: Match | undefined) => match && files.read([match.listed], request);
+  const read = async (match: ListedReading | undefined) => match && files.read([match.listed], request);
   const readSibling = () =>
     siblings.readByName(inOwn).catch((error: unknown) => {
       // A skill that happens to be named like one of this skill's folders must not hide that folder.
@@ -105,12 +119,17 @@ async function follow(link: Link, files: SkillFiles, request: Request, conversat
 }
 
 /** A link to a sibling needs only to know where its own skill lies, so it outlasts that skill's revision. */
-async function followWithoutPin(link: Link, { name, pin }: SkillFiles, request: Request, conversation: Conversation) {
+async function followWithoutPin(
+  link: WrittenPath,
+  { name, pin }: SkillFiles,
+  request: ReadInput,
+  conversation: Conversation,
+) {
   const skill = await conversation.reader.activate(name, { source: pin.source });
-  return new Siblings(conversation, skill, request).readByName(new Layout(skill).readingsOf(link));
+  return new Siblings(conversation, skill, request).readByName(new SkillTree(skill).readingsOf(link));
 }
 
-export async function readSkillResource(request: Request, conversation: Conversation): Promise<string> {
+export async function readSkillResource(request: ReadInput, conversation: Conversation): Promise<string> {
   const link = readLink(request.path);
   const files = await SkillFiles.open(conversation, request.name, request);
   if (!leavesFolder(link)) return (await files.read(link.paths, request)) ?? follow(link, files, request, conversation);

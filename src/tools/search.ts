@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import { CONFIDENT, type SkillSummary } from '../contract/api.js';
-import { clipped, endOf } from '../contract/clip.js';
+import { clipped, endOf } from '../contract/text.js';
 import { CatalogError } from '../contract/errors.js';
 import { isName } from '../contract/names.js';
 import { availableSkillsBlock } from '../contract/prompts.js';
@@ -64,7 +64,7 @@ function lineOnGroup(query: string, rest: SkillSummary[]): string {
   return members.length === 0 ? '' : `\nMore skills of this group: ${members.map(({ name }) => name).join(' ')}`;
 }
 
-export async function searchSkills(
+export async function runSearchTool(
   { query = '', context, source, minConfidence }: z.output<typeof searchInput>,
   conversation: Conversation,
 ): Promise<string> {

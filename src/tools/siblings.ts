@@ -2,8 +2,8 @@ import type { Activation } from '../contract/api.js';
 import { hasCode, type CatalogError } from '../contract/errors.js';
 import { isName } from '../contract/names.js';
 import type { Conversation } from './conversation.js';
-import type { Wanted } from './excerpt.js';
-import type { Layout, Reading } from './layout.js';
+import type { TextRange } from './excerpt.js';
+import type { SkillTree, LinkReading } from './layout.js';
 import { climbs } from './links.js';
 import { SkillFiles } from './skill-files.js';
 
@@ -18,11 +18,11 @@ export class Siblings {
   constructor(
     private readonly conversation: Conversation,
     private readonly from: Activation,
-    private readonly wanted: Wanted,
+    private readonly wanted: TextRange,
   ) {}
 
   /** `../<name>/…` goes by name, as it does once skills are installed side by side. It stays in its plugin. */
-  async readByName(readings: readonly Reading[]): Promise<string | undefined> {
+  async readByName(readings: readonly LinkReading[]): Promise<string | undefined> {
     const pathsByName = new Map<string, Set<string>>();
     for (const { target } of readings) {
       const [, name = '', path = ''] = IN_SIBLING.exec(target) ?? [];
@@ -36,7 +36,7 @@ export class Siblings {
   }
 
   /** For a skill that lies elsewhere in the source, or in a folder of another name. It costs a list of the source. */
-  async readByPath(readings: readonly Reading[], layout: Layout): Promise<string | undefined> {
+  async readByPath(readings: readonly LinkReading[], layout: SkillTree): Promise<string | undefined> {
     const paths = new Set(readings.flatMap(({ target }) => (climbs(target) && layout.inSource(target)) || []));
     if (paths.size === 0) return undefined;
     const { reader, scope } = this.conversation;

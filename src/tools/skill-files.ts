@@ -3,7 +3,7 @@ import { hasCode, type CatalogError } from '../contract/errors.js';
 import { SKILL_FILE } from '../contract/names.js';
 import type { Pin, ResourceContent } from '../contract/reader.js';
 import { addressFor, type Conversation } from './conversation.js';
-import { excerptOf, type Wanted } from './excerpt.js';
+import { excerptOf, type TextRange } from './excerpt.js';
 import { findInFiles } from './find-in-folder.js';
 import { childrenOf, listingOf, spellingOf } from './folders.js';
 import { pinOf } from './pins.js';
@@ -63,7 +63,7 @@ export class SkillFiles {
   }
 
   /** The first of these paths that is a file, or else the first that is a folder. */
-  async read(paths: readonly string[], wanted: Wanted): Promise<string | undefined> {
+  async read(paths: readonly string[], wanted: TextRange): Promise<string | undefined> {
     for (const path of paths) {
       const text = path === '' ? undefined : await this.#readFile(path, wanted);
       if (text !== undefined) return text;
@@ -72,7 +72,7 @@ export class SkillFiles {
   }
 
   /** The one file whose path is one of these but for letter case, under a line with its real name. */
-  async readInAnyCase(paths: readonly string[], wanted: Wanted): Promise<string | undefined> {
+  async readInAnyCase(paths: readonly string[], wanted: TextRange): Promise<string | undefined> {
     const meant = new Set(paths.map(folded));
     const [file, another] = (await this.#files()).filter(({ path }) => meant.has(folded(path)));
     const text = file && !another ? await this.#readFile(file.path, wanted) : undefined;
@@ -105,7 +105,7 @@ export class SkillFiles {
     return known?.revision === this.pin.revision && known?.source === this.pin.source ? known : undefined;
   }
 
-  async #readFile(path: string, wanted: Wanted): Promise<string | undefined> {
+  async #readFile(path: string, wanted: TextRange): Promise<string | undefined> {
     const { reader, signal } = this.conversation;
     const content = await reader.readResource(this.name, path, this.pin).catch((error: unknown) => {
       if (!hasCode(error, 'resource_not_found')) throw error;
@@ -123,7 +123,7 @@ export class SkillFiles {
     }
   }
 
-  async #readFolder(folders: readonly string[], wanted: Wanted): Promise<string | undefined> {
+  async #readFolder(folders: readonly string[], wanted: TextRange): Promise<string | undefined> {
     // A remembered list is good only while its revision is served, which no read has shown yet for the root.
     if (this.#remembered() && !this.missing) await this.text(SKILL_FILE);
     const files = await this.#files();

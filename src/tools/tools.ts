@@ -4,7 +4,7 @@ import type { Conversation } from './conversation.js';
 import { activateInput, argumentsOf, jsonSchemaOf, readInput, searchInput } from './inputs.js';
 import { MAX_EXCERPT } from './excerpt.js';
 import { readSkillResource } from './read.js';
-import { searchSkills } from './search.js';
+import { runSearchTool } from './search.js';
 
 export interface AgentTool {
   name: string;
@@ -38,7 +38,7 @@ const SEARCH_SKILLS = tool(
       'user’s language. It gives the best ten; call activate_skill for one that fits. With no query it gives a menu of all skills.',
   },
   searchInput,
-  searchSkills,
+  runSearchTool,
 );
 
 export const ACTIVATE_SKILL = tool(

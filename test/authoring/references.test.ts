@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { outlineOf } from '../../src/authoring/markdown.js';
+import { summarizeMarkdown } from '../../src/authoring/markdown.js';
 import { followLink, SkillPaths } from '../../src/authoring/references.js';
-import { Layout } from '../../src/tools/layout.js';
+import { SkillTree } from '../../src/tools/layout.js';
 import { tempFolder } from '../support/files.js';
 import { RUNS } from '../support/properties.js';
 import { findingsIn, findingsWith, soundSkill, validateFolders } from './support.js';
@@ -122,7 +122,7 @@ test('a link has the line on which it is written, whatever stands before it', ()
       const lines = blocks.join('\n\n').split('\n');
       const text = lines.map((line, index) => line.replaceAll('@', `[a](${index})`)).join('\n');
       const expected = lines.flatMap((line, index) => [...line.matchAll(/@/g)].map(() => index));
-      expect(outlineOf(text).links).toEqual(expected.map((line) => ({ target: String(line), line })));
+      expect(summarizeMarkdown(text).links).toEqual(expected.map((line) => ({ target: String(line), line })));
     }),
     RUNS,
   );
@@ -132,7 +132,7 @@ test('a link only ever leads to a path of the skill', async () => {
   const nothing = async () => undefined;
   const surroundings = {
     own: new SkillPaths(['SKILL.md', 'a/b.md']),
-    layout: new Layout({ path: 'beans', instructions: '', resources: [{ path: 'a/b.md' }] }),
+    layout: new SkillTree({ path: 'beans', instructions: '', resources: [{ path: 'a/b.md' }] }),
     isAlone: false,
     sibling: nothing,
     skillAround: nothing,

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { resolveConfig } from '../../src/config/resolve.js';
 import { catalogOptionsSchema } from '../../src/config/schema.js';
-import { UsageError } from '../../src/config/usage-error.js';
+import { UsageError } from '../../src/contract/errors.js';
 import { unsetVariables } from '../../src/config/warnings.js';
 import { tempFolder } from '../support/files.js';
 import { runProgram } from '../support/program.js';

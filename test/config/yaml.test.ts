@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { UsageError } from '../../src/config/usage-error.js';
+import { UsageError } from '../../src/contract/errors.js';
 import { parseConfigYaml } from '../../src/config/yaml.js';
 import { sha256 } from '../support/files.js';
 import { RUNS } from '../support/properties.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, vi } from 'vitest';
 import { addPullCommand } from '../../src/cli/pull-command.js';
-import { UsageError } from '../../src/config/usage-error.js';
+import { UsageError } from '../../src/contract/errors.js';
 import { proxyTo } from '../client/proxy.js';
 import { treeOf } from '../client/tree.js';
 import { skillsNamed, tempFolder, writeFiles } from '../support/files.js';

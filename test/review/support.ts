@@ -1,6 +1,6 @@
 import { withCatalog } from '../../src/cli/open.js';
 import { resolveConfig } from '../../src/config/resolve.js';
-import { localSide } from '../../src/review/local-side.js';
+import { localSide } from '../../src/review/side.js';
 import { review } from '../../src/review/review.js';
 import { ServedCatalog } from '../../src/review/served-catalog.js';
 import { tempFolder, type Files } from '../support/files.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { excerptOf } from '../../src/tools/excerpt.js';
-import { Layout } from '../../src/tools/layout.js';
+import { SkillTree } from '../../src/tools/layout.js';
 import { readLink } from '../../src/tools/links.js';
 import { RUNS } from '../support/properties.js';
 
@@ -42,7 +42,7 @@ it('reads any link as paths whose only dot segments climb at the start, and find
   const units = ['..', '../', '.', '/', '\\', '#', '?', '%2e', '%2F', '%', 'a', 'B', '_shared/', '$SKILL_DIR/'];
   const resources = ['a/B', 'a/a/a', '_shared/B/a', '_shared/a'].map((path) => ({ path }));
   const listed = ['', 'a', 'a/a', '_shared', '_shared/B', ...resources.map(({ path }) => path)];
-  const layout = new Layout({ path: 'B/B/a', pluginPath: 'B', instructions: '', resources });
+  const layout = new SkillTree({ path: 'B/B/a', pluginPath: 'B', instructions: '', resources });
   fc.assert(
     fc.property(
       fc.constantFrom('', '${CLAUDE_PLUGIN_ROOT}/'),

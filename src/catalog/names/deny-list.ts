@@ -1,7 +1,7 @@
 import type { Denial } from '../../config/schema.js';
 import { ownNameOf, type SkillRef } from '../../contract/scope.js';
 import type { Entry } from '../entry.js';
-import { hasSuffix, holdersOf, readingsOf, suffixedNameOf, type Names } from './naming.js';
+import { hasSuffix, ownerAndCopies, readingsOf, suffixedNameOf, type Names } from './naming.js';
 
 type Subject = SkillRef & Pick<Entry, 'version' | 'current' | 'lastPlugin'>;
 
@@ -28,7 +28,7 @@ export class DenyList {
     const bySuffix =
       plugin === undefined ? [] : this.#suffixed.filter((each) => each.name === suffixedNameOf(skill, names));
     if (!this.#byName.has(name) && !this.#byName.has(ownNameOf(skill))) return bySuffix;
-    const twins = names.copies.has(name) ? holdersOf(names, name) : [];
+    const twins = names.copies.has(name) ? ownerAndCopies(names, name) : [];
     const plugins = [
       undefined,
       plugin,
@@ -48,7 +48,7 @@ export class DenyList {
   /** With no revision, whether the skill as a whole is denied. */
   denies(skill: Subject, names: Names, revision?: string): boolean {
     // A broken manifest can take shared files away, and with them the revision that a denial names.
-    const isRevisionInDoubt = skill.version?.isPluginUnknown && skill.version.selection.sharesAny;
+    const isRevisionInDoubt = skill.version?.isPluginUnknown && skill.version.pathFilter.sharesAny;
     return this.denialsOf(skill, names).some(
       (denial) => isRevisionInDoubt || (denial.revision ?? revision) === revision,
     );

@@ -112,7 +112,7 @@ export async function nameSkills(entries: readonly Entry[], cache: VersionCache)
 }
 
 /** The owner of a listed name, and then its copies. */
-export function holdersOf({ owners, copies }: Names, name: string): Entry[] {
+export function ownerAndCopies({ owners, copies }: Names, name: string): Entry[] {
   const owner = owners.get(name);
   return owner ? [owner, ...(copies.get(name) ?? [])] : [];
 }
@@ -123,13 +123,13 @@ export function skillsCalled({ owners, clashes }: Names, name: string): Entry[] 
   return clashes.get(name) ?? (owner && owner.ownName === undefined ? [owner] : []);
 }
 
-export interface Reading {
+export interface NameReading {
   plugin?: string;
   name: string;
 }
 
 /** What a written name may mean: a name, or a plugin and a name on either side of a colon or any hyphen. */
-export function readingsOf(written: string): Reading[] {
+export function readingsOf(written: string): NameReading[] {
   const read = readSkillName(written);
   if (!read || read.plugin !== undefined) return read ? [read] : [];
   const splits = [...written.matchAll(/-/g)].map(({ index }) => ({

@@ -3,7 +3,7 @@ import type { SkillSummary } from '../../contract/api.js';
 import { availableSkillsBlock, skillElement } from '../../contract/prompts.js';
 
 /** The leading entries of a list, with their prompt block and its estimated size. */
-interface Excerpt {
+interface FittedList {
   skills: SkillSummary[];
   block: string;
   tokens: number;
@@ -17,7 +17,7 @@ export function blockOf(skills: SkillSummary[], offered: number): string {
 }
 
 /** The leading entries whose block fits. If not even the note on what is left out fits, the block is empty. */
-export function withinBudget(budget: number, skills: SkillSummary[], offered: number): Excerpt {
+export function withinBudget(budget: number, skills: SkillSummary[], offered: number): FittedList {
   // The entries' own sizes give an upper bound cheaply; the whole block, with its wrapper, then decides.
   let count = 0;
   for (let spent = 0; count < skills.length; count++) {
@@ -28,7 +28,7 @@ export function withinBudget(budget: number, skills: SkillSummary[], offered: nu
     const block = blockOf(skills.slice(0, size), offered);
     return { skills: skills.slice(0, size), block, tokens: estimateTokenCount(block) };
   };
-  let best: Excerpt = { skills: [], block: '', tokens: 0 };
+  let best: FittedList = { skills: [], block: '', tokens: 0 };
   for (let low = 0, high = count, size = count; low <= high; size = (low + high) >>> 1) {
     const excerpt = measure(size);
     if (excerpt.tokens <= budget) [best, low] = [excerpt, size + 1];

@@ -15,19 +15,19 @@ export interface KeyedDiagnostic {
 
 const RENAME = 'Give it another name, both in its SKILL.md and as its folder';
 
-function clash(loser: Entry, winner: Entry, view: View): Diagnostic[] {
+function clash(shadowed: Entry, winner: Entry, view: View): Diagnostic[] {
   if (!view.audience.sees(winner)) {
-    const message = `${quoted(loser.path)} cannot be reached, because another skill has the same name. ${RENAME}.`;
-    return placed([warning('duplicate-name', message)], loser);
+    const message = `${quoted(shadowed.path)} cannot be reached, because another skill has the same name. ${RENAME}.`;
+    return placed([warning('duplicate-name', message)], shadowed);
   }
-  const [own, other] = [loser, winner].map(({ version }) => JSON.stringify(version?.header.frontmatter));
+  const [own, other] = [shadowed, winner].map(({ version }) => JSON.stringify(version?.header.frontmatter));
   const message =
-    loser.source === winner.source
-      ? `${quoted(loser.path)} cannot be reached, because ${quoted(winner.path)} has the same name. ${RENAME}, or delete it.`
-      : `${quoted(loser.path)} has the same name as ${quoted(winner.path)} in the earlier source "${winner.source}". ${RENAME}, or ask for it with source=${loser.source}.`;
+    shadowed.source === winner.source
+      ? `${quoted(shadowed.path)} cannot be reached, because ${quoted(winner.path)} has the same name. ${RENAME}, or delete it.`
+      : `${quoted(shadowed.path)} has the same name as ${quoted(winner.path)} in the earlier source "${winner.source}". ${RENAME}, or ask for it with source=${shadowed.source}.`;
   return placed(
     [{ level: own !== undefined && own === other ? 'info' : 'warning', code: 'duplicate-name', message }],
-    loser,
+    shadowed,
   );
 }
 

@@ -6,7 +6,7 @@ import { isRefusal } from '../../skill/finding.js';
 import type { Audience } from '../names/audience.js';
 import { refOf, type Entry } from '../entry.js';
 import type { SkillHandle } from '../handle.js';
-import { holdersOf, readingsOf, skillsCalled } from '../names/naming.js';
+import { ownerAndCopies, readingsOf, skillsCalled } from '../names/naming.js';
 import type { SourceIndex } from '../source-index.js';
 import type { Owner, View } from '../view.js';
 
@@ -16,7 +16,7 @@ function candidatesIn(sources: readonly SourceIndex[], written: string): Owner[]
     const read = readingsOf(written).flatMap(({ plugin, name }) =>
       skillsCalled(index, name).filter((skill) => (plugin ?? skill.plugin) === skill.plugin),
     );
-    const skills = new Set([...holdersOf(index, written), index.aliasOf(written) ?? [], ...read].flat());
+    const skills = new Set([...ownerAndCopies(index, written), index.aliasOf(written) ?? [], ...read].flat());
     return [...skills].map((skill) => ({ skill, index }));
   });
 }
@@ -59,7 +59,7 @@ const STATUSES: Partial<Record<CatalogError['code'], number>> = {
   unavailable: 503,
 };
 
-interface Question {
+interface ExplainRequest {
   written: string;
   /** Every source, unlisted ones too. */
   sources: readonly SourceIndex[];
@@ -73,7 +73,7 @@ interface Question {
 }
 
 /** What a caller gets for a name, and the rule, clash, hold, denial or fault that decides it. */
-export function explain({ written, sources, operator, audience, view, outcome }: Question): Explanation {
+export function explain({ written, sources, operator, audience, view, outcome }: ExplainRequest): Explanation {
   const status = outcome instanceof CatalogError ? STATUSES[outcome.code] : 200;
   if (status === undefined || !readSkillName(written)) throw outcome as CatalogError;
   const winner = view.find(written);

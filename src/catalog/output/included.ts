@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { startOf } from '../../contract/clip.js';
+import { startOf } from '../../contract/text.js';
 import { examplesIn, MAX_QUERIES_FILE_BYTES } from '../../search/examples.js';
 import { QUERIES_FILE } from '../../skill/files/partial-reads.js';
 import type { SkillHandle } from '../handle.js';

@@ -6,7 +6,7 @@ import { placed, refusal } from '../../skill/finding.js';
 import type { SourceContent } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
 import { entryOf, relisted, type Entry } from '../entry.js';
-import { holdersOf, readingsOf, skillsCalled, type Names } from '../names/naming.js';
+import { ownerAndCopies, readingsOf, skillsCalled, type Names } from '../names/naming.js';
 import { firstOf, formerRefsOf, isInSamePlugin, RevisionSearch, type Candidate } from './past.js';
 
 export interface Held {
@@ -28,7 +28,7 @@ function skillsMeant({ name }: Hold, names: Names): Entry[] {
     // A broken manifest must not lift a hold.
     skillsCalled(names, reading.name).filter(({ current }) => reading.plugin === undefined || current?.isPluginUnknown),
   );
-  return [...new Set([...holdersOf(names, name), ...called])];
+  return [...new Set([...ownerAndCopies(names, name), ...called])];
 }
 
 async function heldEntry(found: Candidate, { current }: Partial<Entry>, cache: VersionCache): Promise<Entry> {
@@ -74,13 +74,13 @@ async function findHeld(hold: Hold, names: Names, content: SourceContent, cache:
 
 /** With no version to serve, the skill is refused, since the newest is what the hold is against. Its name stays taken. */
 function refusedEntries(hold: Hold, names: Names): Entry[] {
-  const holders = skillsMeant(hold, names);
+  const meant = skillsMeant(hold, names);
   const refuse = (entry: Entry) =>
     relisted(entry, {
       ...{ name: ownNameOf(entry), ownName: undefined },
       ...{ version: undefined, stale: undefined, faults: [notFound(hold, entry.path)] },
     });
-  if (holders.length > 0) return holders.map(refuse);
+  if (meant.length > 0) return meant.map(refuse);
   const { plugin, name } = readSkillName(hold.name)!;
   return [entryOf({ source: hold.source, plugin, name, path: name, faults: [notFound(hold)] })];
 }

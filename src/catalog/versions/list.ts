@@ -5,7 +5,7 @@ import type { VersionCache } from '../cache.js';
 import { readingsOf } from '../names/naming.js';
 import type { Owner, View } from '../view.js';
 import { newestOf, openAs } from './past.js';
-import { entryFor, revisionOf } from './pins.js';
+import { entryFor, servedRevisionOf } from './pins.js';
 
 /** Newest first. A skill that only a hold keeps has the history of the folder that it was deleted from. */
 export async function historyOf({ skill, index }: Owner): Promise<readonly PastVersion[]> {
@@ -29,7 +29,7 @@ export async function listVersions(
   for (const past of history) {
     const version = await openAs(ownNameOf(skill), past);
     const entry = version && (await entryFor({ version, past, skill }, index, view, cache));
-    const revision = entry && !(await index.denies(entry)) ? await revisionOf(entry, cache) : undefined;
+    const revision = entry && !(await index.denies(entry)) ? await servedRevisionOf(entry, cache) : undefined;
     // A commit that changed only withheld files, modes or a manifest brought no new version.
     if (revision !== undefined && revision === newer) versions.pop();
     newer = revision;

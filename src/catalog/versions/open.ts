@@ -19,21 +19,21 @@ import { findPinned } from './pins.js';
 const MAX_FETCHES_FOR_PIN = 8;
 
 /** The part of a reader that it takes to get from a name to a handle. */
-interface Reader {
+interface NameLookup {
   view(scope: Scope): View;
   find(name: string, scope: Scope): Owner | undefined;
   refresh(): Promise<void>;
   catchUp<Found>(look: () => Promise<Found | undefined>, sources: readonly SourceIndex[]): Promise<Found | undefined>;
 }
 
-export function ownerOf(name: string, scope: Scope, reader: Reader): Owner {
+export function ownerOf(name: string, scope: Scope, reader: NameLookup): Owner {
   const owner = reader.find(name, scope);
   if (!owner) throw skillNotFound(name, reader.view(scope));
   return owner;
 }
 
 /** Turns a failed read of a skill into a fresh look at its source, and throws what makes `retryOnChange` start over. */
-export async function recover(error: unknown, { skill, index: { source } }: Owner, reader: Reader): Promise<never> {
+export async function recover(error: unknown, { skill, index: { source } }: Owner, reader: NameLookup): Promise<never> {
   const version = skill.current ?? skill.version;
   if (!version || !(error instanceof ChangedError || error instanceof UnreadableError)) throw error;
   const recheck = source.recheck(version).then(() => source.error === null);
@@ -43,7 +43,7 @@ export async function recover(error: unknown, { skill, index: { source } }: Owne
 }
 
 /** Reads the version of an entry. Throws if it is denied or refused. */
-export async function load(owner: Owner, reader: Reader, cache: VersionCache): Promise<SkillHandle> {
+export async function load(owner: Owner, reader: NameLookup, cache: VersionCache): Promise<SkillHandle> {
   const { skill, index } = owner;
   const onFailure = (error: unknown) => recover(error, owner, reader);
   if (index.deny.denies(refOf(skill), index)) throw denied(skill.name);
@@ -63,7 +63,7 @@ export async function load(owner: Owner, reader: Reader, cache: VersionCache): P
   }
 }
 
-async function findKnownPin(name: string, revision: string, scope: Scope, reader: Reader, cache: VersionCache) {
+async function findKnownPin(name: string, revision: string, scope: Scope, reader: NameLookup, cache: VersionCache) {
   const owner = reader.find(name, scope);
   if (owner?.index.deny.denies(refOf(owner.skill), owner.index, revision)) throw denied(owner.skill.name);
   try {
@@ -75,7 +75,7 @@ async function findKnownPin(name: string, revision: string, scope: Scope, reader
 }
 
 /** The entry that a name and a pin lead to. A pin that is not known here may be another replica's, so it causes a fetch. */
-export async function resolve(name: string, pin: Pin, reader: Reader, cache: VersionCache): Promise<Owner> {
+export async function resolve(name: string, pin: Pin, reader: NameLookup, cache: VersionCache): Promise<Owner> {
   const { revision } = pin;
   if (revision === undefined) return ownerOf(name, pin, reader);
   if (!REVISION_PATTERN.test(revision))

@@ -4,7 +4,7 @@ import type { FormerSkill } from '../../sources/source.js';
 import type { VersionCache } from '../cache.js';
 import { entryOf, isServedEntry, refOf, type Entry, type ServedEntry } from '../entry.js';
 import { denied } from '../errors.js';
-import { readingsOf, skillsCalled, type Reading } from '../names/naming.js';
+import { readingsOf, skillsCalled, type NameReading } from '../names/naming.js';
 import type { SourceIndex } from '../source-index.js';
 import type { Owner, View } from '../view.js';
 import { innerSkillsOf } from './nested.js';
@@ -56,7 +56,10 @@ export async function entryFor(
 }
 
 /** Of the files that the entry is served with. Undefined for a version that activation refuses. */
-export async function revisionOf({ version, without }: ServedEntry, cache: VersionCache): Promise<string | undefined> {
+export async function servedRevisionOf(
+  { version, without }: ServedEntry,
+  cache: VersionCache,
+): Promise<string | undefined> {
   if (!without) return cache.revisionOf(version);
   const loaded = await cache.load(version);
   return 'refusals' in loaded ? undefined : withoutFolders(loaded, without).revision;
@@ -93,7 +96,7 @@ async function* candidatesCalled(
 /** The entry of a candidate, if this caller may have it and gets it with this revision. */
 async function pinnedEntry(found: Found, revision: string, index: SourceIndex, view: View, cache: VersionCache) {
   const skill = await entryFor(found, index, view, cache);
-  if (!skill || (await revisionOf(skill, cache)) === revision) return skill;
+  if (!skill || (await servedRevisionOf(skill, cache)) === revision) return skill;
   if ((await cache.revisionOf(skill.version)) !== revision) return undefined;
   // The pin names the files of an inner skill, which is hidden from this caller or denied.
   const inner = await innerSkillsOf(found, index, cache, rethrow);
@@ -109,9 +112,9 @@ export async function findPinned(
   view: View,
   cache: VersionCache,
 ): Promise<Owner | undefined> {
-  if (owner && isServedEntry(owner.skill) && (await revisionOf(owner.skill, cache)) === revision) return owner;
+  if (owner && isServedEntry(owner.skill) && (await servedRevisionOf(owner.skill, cache)) === revision) return owner;
   const name = owner && ownNameOf(owner.skill);
-  const readings: Reading[] = owner && written !== name ? [{ plugin: owner.skill.plugin, name: name! }] : [];
+  const readings: NameReading[] = owner && written !== name ? [{ plugin: owner.skill.plugin, name: name! }] : [];
   readings.push(...readingsOf(written).filter((reading) => reading.name !== readings[0]?.name));
   for (const index of new Set([...(owner ? [owner.index] : []), ...view.sources])) {
     if (!index.content) continue;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Activation } from '../../contract/api.js';
 import { revisionOf } from '../../contract/content.js';
 import { SKILL_FILE } from '../../contract/names.js';
-import { filesOf, isWithin, UNKNOWN_DIGEST, type Copy, type Place } from './copy.js';
+import { filesOf, isWithin, UNKNOWN_DIGEST, type Copy, type Destination } from './copy.js';
 import type { Disk } from './disk.js';
 
 // Left by running a Python script and by looking in the Finder. They are nobody's work, so they go with their skill.
@@ -34,7 +34,7 @@ export interface Difference {
 }
 
 /** What is known of a whole folder of skills, in which skills may share files and lie inside each other. */
-export class Inventory {
+export class FolderState {
   readonly #wanted = new Map<string, string>();
   readonly #replaceable = new Set<string>();
 
@@ -64,7 +64,7 @@ async function hashed(disk: Disk, paths: Iterable<[inSkill: string, onDisk: stri
 }
 
 /** The lists of files that a folder can be taken for. A source can open a dot name, so each may be the skill's or not. */
-async function* readingsOf(disk: Disk, place: Place) {
+async function* readingsOf(disk: Disk, place: Destination) {
   const inSkill = (path: string): [string, string] => [path.slice(place.folder.length + 1), path];
   if (!(await disk.file(place.locate(SKILL_FILE)))) return;
   const { visible, withheld } = await disk.entriesAt(place.folder);
@@ -85,7 +85,7 @@ async function* readingsOf(disk: Disk, place: Place) {
 /** The copy that is on disk at this place, if it has a revision that `isMeant` accepts. It needs no list of files. */
 export async function recognize(
   disk: Disk,
-  place: Place,
+  place: Destination,
   isMeant: (revision: string) => boolean,
 ): Promise<(Copy & { revision: string }) | undefined> {
   for await (const files of readingsOf(disk, place)) {
@@ -96,7 +96,7 @@ export async function recognize(
 }
 
 /** The copy that an activation describes. The digest of its SKILL.md is known if the file on disk gives it away. */
-export async function describe(disk: Disk, place: Place, manifest: Activation): Promise<Copy> {
+export async function describe(disk: Disk, place: Destination, manifest: Activation): Promise<Copy> {
   const path = place.locate(SKILL_FILE);
   const local = await disk.file(path);
   const digests = local ? [local.digest, ...(await disk.withOtherLineEnds(path))] : [];
@@ -140,7 +140,7 @@ async function entriesConcerned(disk: Disk, folders: readonly string[], next: Co
 /** Compares one skill on disk with its next copy. `earlier` are the copies of it that may be there. */
 export async function compare(
   disk: Disk,
-  inventory: Inventory,
+  inventory: FolderState,
   earlier: readonly Copy[],
   next: Copy | undefined,
 ): Promise<Difference> {

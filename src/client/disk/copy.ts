@@ -33,11 +33,11 @@ export const layoutSchema = z.enum(['flat', 'source']);
 export type Layout = z.output<typeof layoutSchema>;
 
 /** Exactly one content of one skill. */
-export const versionSchema = z.strictObject({ source: nameSchema, revision: sha256Schema });
-export type Version = z.output<typeof versionSchema>;
+export const pinnedVersionSchema = z.strictObject({ source: nameSchema, revision: sha256Schema });
+export type PinnedVersion = z.output<typeof pinnedVersionSchema>;
 
 /** A version, and in the source layout where its folder and its shared files lie in the source. */
-export interface PlacedVersion extends Version {
+export interface PlacedVersion extends PinnedVersion {
   path?: string;
   shared?: string[];
 }
@@ -50,7 +50,7 @@ export interface Copy {
 }
 
 /** Where a version's files go in a folder of skills. */
-export class Place {
+export class Destination {
   readonly folder: string;
   /** Where each shared file goes, by its path in the skill. In the flat layout they are like any other file. */
   readonly shared: ReadonlyMap<string, string>;

@@ -18,7 +18,7 @@ export interface LocalFile {
 }
 
 /** What lies at a path or below it, but for plain folders. */
-export interface Entries {
+export interface Occupants {
   visible: string[];
   /** Files and folders whose names the service withholds, such as `.env` and `node_modules`. They are not entered. */
   withheld: string[];
@@ -71,12 +71,12 @@ export class Disk {
   }
 
   /** A file or link that stands where a folder above `path` belongs counts as lying there. */
-  async entriesAt(path: string): Promise<Entries> {
+  async entriesAt(path: string): Promise<Occupants> {
     for (const step of [...foldersAbove(path), path]) {
       const entry = await this.#entry(step);
       if (!entry?.isDirectory()) return { visible: entry ? [step] : [], withheld: [] };
     }
-    const entries: Entries = { visible: [], withheld: [] };
+    const entries: Occupants = { visible: [], withheld: [] };
     const folders = [path];
     for (const folder of folders) {
       for (const [name, entry] of await this.#list(folder)) {

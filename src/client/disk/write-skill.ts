@@ -7,7 +7,7 @@ import { revisionOf } from '../../contract/content.js';
 import { CatalogError } from '../../contract/errors.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import type { Pin } from '../../contract/reader.js';
-import { checkSafe, type Copy, type Place } from './copy.js';
+import { checkSafe, type Copy, type Destination } from './copy.js';
 import { errnoOf } from './file-system.js';
 
 /** The activation gives every size but that of SKILL.md, which the service limits to 1 MiB. */
@@ -49,7 +49,7 @@ class NewFolder {
 
   constructor(
     private readonly root: string,
-    private readonly place: Place,
+    private readonly place: Destination,
   ) {}
 
   /** Resolves to the file's digest. */
@@ -100,7 +100,7 @@ export async function writeSkill(
   origin: Origin,
   name: string,
   manifest: Activation,
-  place: Place,
+  place: Destination,
   into: string,
 ): Promise<Copy> {
   const expected = expectedFiles(manifest);

@@ -2,7 +2,7 @@ import swagger from '@fastify/swagger';
 import Fastify, { type FastifyInstance, type FastifySchema, type RouteOptions } from 'fastify';
 import { z } from 'zod';
 import { packageInfo } from '../../contract/package-info.js';
-import type { Described } from './responses.js';
+import type { DescribedResponse } from './responses.js';
 
 const TAGS = [
   { name: 'Skills', description: 'The three levels: discover, activate, read.' },
@@ -41,7 +41,7 @@ class Converter {
     return properties.wrapped;
   }
 
-  response({ description, content, headers }: Described): JsonSchema {
+  response({ description, content, headers }: DescribedResponse): JsonSchema {
     const mapped = <Value>(entries: Record<string, Value>, map: (value: Value) => unknown) =>
       Object.fromEntries(Object.entries(entries).map(([key, value]) => [key, map(value)]));
     return {
@@ -109,7 +109,7 @@ export async function describeRoutes(
 
   for (const { method, url, schema, config } of routes) {
     if (!schema?.operationId) continue;
-    const own = schema.response as Record<string, Described>;
+    const own = schema.response as Record<string, DescribedResponse>;
     // Whatever has an ETag honours If-Match as well as If-None-Match.
     const described = Object.entries(
       304 in own ? { ...own, 412: { ...own[400], description: '`precondition_failed`' } } : own,

@@ -5,7 +5,7 @@ import type { Config } from '../../config/schema.js';
 import { CatalogError } from '../../contract/errors.js';
 import type { Scope } from '../../contract/scope.js';
 import { readerFor, type App } from '../context.js';
-import { described, problems, type Described } from '../openapi/responses.js';
+import { described, problems, type DescribedResponse } from '../openapi/responses.js';
 import { publicBase } from '../origin.js';
 import { asCatalogError, beginFailure } from '../problems.js';
 import { cacheControl } from '../responder.js';
@@ -38,7 +38,7 @@ const answerSchema = messageSchema
 
 const rpcError = (description: string) => described(description, { 'application/json': answerSchema });
 
-const RESPONSES: Record<number, Described> = {
+const RESPONSES: Record<number, DescribedResponse> = {
   200: described(
     'A result or an error, as JSON. A 2025 client whose `Accept` names `text/event-stream` gets it as one event.',
     {

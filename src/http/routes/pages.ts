@@ -5,11 +5,11 @@ import {
   catalogQuerySchema,
   fileQuerySchema,
   problemsQuerySchema,
-  scopeQuerySchema,
+  pageScopeSchema,
   skillQuerySchema,
 } from '../../pages/queries.js';
 import { READ, type App, type Services } from '../context.js';
-import { described, NOT_MODIFIED, problems, type Described } from '../openapi/responses.js';
+import { described, NOT_MODIFIED, problems, type DescribedResponse } from '../openapi/responses.js';
 import { SCOPE_FAILURES, skillNameParam } from '../scopes.js';
 import { signIn, signOutRoutes } from './pages-sign-in.js';
 import { pages, visitOf } from './pages-visit.js';
@@ -29,7 +29,7 @@ const fileParams = nameParams.extend({
 const tags = ['Pages'];
 const html = (description: string) => described(description, { 'text/html': z.string() });
 
-function responses(...own: ErrorCode[]): Record<number, Described> {
+function responses(...own: ErrorCode[]): Record<number, DescribedResponse> {
   const failures = Object.entries(problems(...own)).map(([status, failure]) => [
     status,
     // Oversized headers are refused before the route is known.
@@ -72,7 +72,7 @@ export async function pageRoutes(app: App, { responder }: Services): Promise<voi
       operationId: 'getConnectPage',
       summary: 'Get the commands that connect an editor, an MCP host or a backend',
       tags,
-      querystring: scopeQuerySchema,
+      querystring: pageScopeSchema,
       response: responses(...SCOPE_FAILURES),
     },
     handler: async (request, reply) =>

@@ -8,7 +8,7 @@ import { SKILL_FILE } from '../../contract/names.js';
 import { scopeOf, type Scope } from '../../contract/scope.js';
 import { CatalogError } from '../../contract/errors.js';
 import { scopeQuerySchema } from '../../contract/requests.js';
-import type { Listing } from '../../protocols/indexes/listing.js';
+import type { WellKnownIndex } from '../../protocols/indexes/listing.js';
 import { indexV1Schema, indexV2Schema } from '../../protocols/indexes/schemas.js';
 import { indexOfSkill, indexOfView } from '../../protocols/well-known.js';
 import { MIB } from '../../skill/limits.js';
@@ -60,7 +60,7 @@ const ONE_SKILL: ScopeRoute = {
 const queryOf = (scope: ScopeRoute) => scope === ONE_SKILL && { querystring: scopeQuerySchema };
 
 /** Writes the text as it is sent, so that no request holds all of it, and a 304 needs none. */
-function streamIndex(request: FastifyRequest, reply: FastifyReply, listing: Listing): void {
+function streamIndex(request: FastifyRequest, reply: FastifyReply, listing: WellKnownIndex): void {
   const isGzipped = wantsGzip(request);
   const etag = `"${listing.digest}${isGzipped ? '-gzip' : ''}"`;
   const headers = answerHeaders(request.snapshot.settings, etag, { type: JSON_TYPE });

@@ -1,4 +1,4 @@
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import { RECOMMENDED_BUDGET, type MenuForm } from '../../contract/menu.js';
 import type { CatalogModel, Cost, SkillCard } from '../model/catalog.js';
 import { Pager, ScopeForm, SearchBox } from './controls.js';

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from 'preact';
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import type { Link } from '../model/frame.js';
 import type { ComparisonModel, InventoryModel } from '../model/skill.js';
 import { Section } from './controls.js';
@@ -55,7 +55,7 @@ function Group({ title, of, children }: { title: string; of: (Link | string)[]; 
   );
 }
 
-export function Inventory({ of }: { of: InventoryModel | undefined }) {
+export function InventorySection({ of }: { of: InventoryModel | undefined }) {
   const isEmpty = of && Object.values(of).every(({ length }: unknown[]) => length === 0);
   return (
     <Section id="inventory" title="Scripts, tools and hosts">

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import type { Diagnostic, Level, SkillSummary } from '../../contract/api.js';
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import type { Superseded } from '../model/skill.js';
 import { counted, utcMinute } from './format.js';
 

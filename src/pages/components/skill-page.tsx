@@ -1,9 +1,9 @@
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import type { SkillModel } from '../model/skill.js';
 import { Commands, Pager, Section } from './controls.js';
 import { byteSize, counted, roughly, shortHash } from './format.js';
-import { Inventory } from './inventory.js';
+import { InventorySection } from './inventory.js';
 import { Badge, Diagnostics, SkillBadges, SupersededNotice } from './labels.js';
 import { Contents, FileName, Prose } from './text.js';
 import { FolderProblems } from './folder-problem.js';
@@ -139,7 +139,7 @@ export function SkillPage(model: SkillModel) {
           </Section>
         </div>
         <div class="side">
-          <Inventory of={inventory} />
+          <InventorySection of={inventory} />
           <Files {...files} />
           <Section id="use" title="Use it">
             {needsKey && (

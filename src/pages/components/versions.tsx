@@ -1,5 +1,5 @@
-import { clipped } from '../../contract/clip.js';
-import type { CompareChoice, History, VersionRow } from '../model/skill.js';
+import { clipped } from '../../contract/text.js';
+import type { CompareChoice, VersionTable, VersionRow } from '../model/skill.js';
 import { counted, shortHash } from './format.js';
 import { Badge, Time } from './labels.js';
 
@@ -73,7 +73,7 @@ export function VersionRows({ of }: { of: VersionRow[] }) {
   );
 }
 
-export function Versions({ versions, choice }: History) {
+export function Versions({ versions, choice }: VersionTable) {
   if (!versions) return <p class="quiet">The history is still being read. Reload in a moment.</p>;
   if (versions.length === 0) return <p class="quiet">No versions are listed.</p>;
   return (

@@ -13,11 +13,11 @@ import { absencesIn } from './folder-problems.js';
 
 const PAGE_SIZE = 48;
 
-type Results = Pick<CatalogModel, 'total' | 'fitting' | 'paging' | 'absences' | 'cost'> & {
+type CardPage = Pick<CatalogModel, 'total' | 'fitting' | 'paging' | 'absences' | 'cost'> & {
   items: SkillCard[];
 };
 
-async function list(visit: AdmittedVisit, query: CatalogQuery): Promise<Results> {
+async function list(visit: AdmittedVisit, query: CatalogQuery): Promise<CardPage> {
   const reader = readerOf(visit, scopeOf(query));
   const listed = reader.listed();
   const urlOf = (page: number) => urlsOf(visit, query).catalog({ page });
@@ -27,7 +27,7 @@ async function list(visit: AdmittedVisit, query: CatalogQuery): Promise<Results>
   return { items: reader.summarize(items), paging, total, fitting: total, absences: [], cost };
 }
 
-async function search(visit: AdmittedVisit, query: CatalogQuery, q: string): Promise<Results> {
+async function search(visit: AdmittedVisit, query: CatalogQuery, q: string): Promise<CardPage> {
   const reader = readerOf(visit, scopeOf(query));
   const urls = urlsOf(visit, query);
   const { page: wanted = 1 } = query;

@@ -11,30 +11,30 @@ const MAX_COMPARED_BYTES = 4 * MIB;
 const NOTHING = Buffer.alloc(0);
 
 /** A file in one version. It has `bytes` once it has been read. */
-interface Side extends SkillFile {
+interface FileVersion extends SkillFile {
   bytes?: Buffer;
 }
 
-interface Pair {
-  was?: Side;
-  is?: Side;
+interface FilePair {
+  was?: FileVersion;
+  is?: FileVersion;
 }
 
-const copyOf = (file: SkillFile | undefined): Side | undefined => file && { ...file };
-const sidesOf = ({ was, is }: Pair) => [was, is].filter((side) => side !== undefined);
+const copyOf = (file: SkillFile | undefined): FileVersion | undefined => file && { ...file };
+const sidesOf = ({ was, is }: FilePair) => [was, is].filter((side) => side !== undefined);
 
-function differing(before: SkillHandle, after: SkillHandle): Pair[] {
+function differing(before: SkillHandle, after: SkillHandle): FilePair[] {
   const others = [...new Set([...before.files.keys(), ...after.files.keys()])].sort(byteOrder);
   return [...new Set([SKILL_FILE, ...others])]
     .map((path) => ({ was: copyOf(before.files.get(path)), is: copyOf(after.files.get(path)) }))
     .filter(({ was, is }) => was?.digest !== is?.digest);
 }
 
-const removedOf = (pairs: Pair[]) => pairs.flatMap(({ was, is }) => (is ? [] : was!));
-const addedOf = (pairs: Pair[]) => pairs.flatMap(({ was, is }) => (was ? [] : is!));
+const removedOf = (pairs: FilePair[]) => pairs.flatMap(({ was, is }) => (is ? [] : was!));
+const addedOf = (pairs: FilePair[]) => pairs.flatMap(({ was, is }) => (was ? [] : is!));
 
 /** Makes one pair of each removed and added file that `formerPaths` ties together. */
-function withRenames(pairs: Pair[], formerPaths: ReadonlyMap<string, string>): Pair[] {
+function withRenames(pairs: FilePair[], formerPaths: ReadonlyMap<string, string>): FilePair[] {
   const removed = new Map(removedOf(pairs).map((side) => [side.path, side]));
   const moved = new Set(formerPaths.values());
   return pairs
@@ -42,7 +42,7 @@ function withRenames(pairs: Pair[], formerPaths: ReadonlyMap<string, string>): P
     .map(({ was, is }) => ({ is, was: was ?? removed.get(formerPaths.get(is!.path) ?? '') }));
 }
 
-function findExactRenames(pairs: Pair[]): Map<string, string> {
+function findExactRenames(pairs: FilePair[]): Map<string, string> {
   const byDigest = new Map<string, string[]>();
   for (const { digest, path, size } of removedOf(pairs).toReversed())
     if (size > 0 && !byDigest.get(digest)?.push(path)) byDigest.set(digest, [path]);
@@ -54,10 +54,10 @@ function findExactRenames(pairs: Pair[]): Map<string, string> {
   return renames;
 }
 
-const bytesOf = (pair: Pair) => sidesOf(pair).reduce((sum, { size }) => sum + size, 0);
+const bytesOf = (pair: FilePair) => sidesOf(pair).reduce((sum, { size }) => sum + size, 0);
 
 /** The smallest first, so that one large file does not keep the others from being compared. */
-async function readWithinLimit(pairs: Pair[], before: SkillHandle, after: SkillHandle): Promise<void> {
+async function readWithinLimit(pairs: FilePair[], before: SkillHandle, after: SkillHandle): Promise<void> {
   let bytesLeft = MAX_COMPARED_BYTES;
   for (const { was, is } of pairs.toSorted((a, b) => bytesOf(a) - bytesOf(b))) {
     const sides = sidesOf({ was, is });
@@ -69,12 +69,12 @@ async function readWithinLimit(pairs: Pair[], before: SkillHandle, after: SkillH
   }
 }
 
-function bytesByPath(sides: Side[]): Map<string, Buffer> {
+function bytesByPath(sides: FileVersion[]): Map<string, Buffer> {
   return new Map(sides.flatMap(({ path, bytes }) => (bytes ? [[path, bytes]] : [])));
 }
 
 /** Its lines are "too large" until they have been compared. */
-function changeOf({ was, is }: Pair): FileChange {
+function changeOf({ was, is }: FilePair): FileChange {
   const sides = sidesOf({ was, is });
   const isRenamed = was && is && was.path !== is.path;
   const hasBinary = sides.some((side) => isBinary(side, side.bytes));
@@ -88,19 +88,19 @@ function changeOf({ was, is }: Pair): FileChange {
 }
 
 /** The files that differ, SKILL.md first. A file that was only moved is one pair. */
-export function changedFiles(before: SkillHandle, after: SkillHandle): Pair[] {
+export function changedFiles(before: SkillHandle, after: SkillHandle): FilePair[] {
   const byPath = differing(before, after);
   return withRenames(byPath, findExactRenames(byPath));
 }
 
 /** One file of `after`, with the one that `before` has at `formerPath`. It fails if neither is there. */
-export function oneFile(before: SkillHandle, after: SkillHandle, path: string, formerPath = path): Pair {
+export function oneFile(before: SkillHandle, after: SkillHandle, path: string, formerPath = path): FilePair {
   const was = before.files.get(formerPath);
   return { was: copyOf(was), is: copyOf(was ? after.files.get(path) : after.file(path)) };
 }
 
 /** Compares the lines of some pairs. It gives fewer changes than pairs where a file was both moved and edited. */
-export async function changesOf(pairs: Pair[], before: SkillHandle, after: SkillHandle): Promise<FileChange[]> {
+export async function changesOf(pairs: FilePair[], before: SkillHandle, after: SkillHandle): Promise<FileChange[]> {
   await readWithinLimit(pairs, before, after);
   const edited = await inBackground('findEditedRenames', bytesByPath(removedOf(pairs)), bytesByPath(addedOf(pairs)));
 

@@ -2,15 +2,15 @@ import { Rules } from '../../access/rules.js';
 import { EVERYONE } from '../../catalog/names/audience.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import type { Pin } from '../../contract/reader.js';
-import { shellWord } from '../../contract/shell.js';
+import { shellWord } from '../../contract/text.js';
 import { archiveUrl, withQuery } from '../../contract/urls.js';
 import { ineligibleForV2 } from '../../protocols/eligibility.js';
 import type { Command } from '../model/connect.js';
-import type { AdmittedVisit, Visit } from '../visit.js';
+import type { AdmittedVisit, PageVisit } from '../visit.js';
 import { curlLine, INSTALLER, pullLine } from './shell.js';
 
 /** The installer sends no credential and takes no pin, so it is offered only where it would fetch this very skill. */
-function installerArguments({ catalog, snapshot, publicBase }: Visit, { entry }: SkillHandle): string | undefined {
+function installerArguments({ catalog, snapshot, publicBase }: PageVisit, { entry }: SkillHandle): string | undefined {
   const { name, source } = entry;
   const { access } = snapshot.settings;
   const anonymous = access ? new Rules(access.rules).grantFor(['anonymous']).audience : EVERYONE;

@@ -5,7 +5,7 @@ import type { ComparisonModel, VersionRow } from '../model/skill.js';
 import type { SkillQuery } from '../queries.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { changedFiles, changesOf, oneFile } from './changes.js';
-import { historyOf, withVersion } from './versions.js';
+import { versionTableOf, withVersion } from './versions.js';
 import { loadAdditions } from './inventory.js';
 import { paged } from './paging.js';
 
@@ -48,7 +48,7 @@ export function loadComparison(visit: AdmittedVisit, name: string, query: SkillQ
     const { items, paging } = paged(pairs, { size: FILES_ON_A_PAGE, wanted: query.page, urlOf });
     const [files, history, additions] = await Promise.all([
       changesOf(items, before, after),
-      historyOf(reader, name, after.revision, before.revision),
+      versionTableOf(reader, name, after.revision, before.revision),
       loadAdditions(reader, urls, name, [before, after]),
     ]);
     visit.audit.served(after);

@@ -1,6 +1,6 @@
 import { hasCode } from '../../contract/errors.js';
 import { scopeOf, scopePath, type Scope } from '../../contract/scope.js';
-import { shellWord } from '../../contract/shell.js';
+import { shellWord } from '../../contract/text.js';
 import { withQuery } from '../../contract/urls.js';
 import { repositoryContents } from '../../protocols/git/contents.js';
 import { editorNamesOf, repositoryPath } from '../../protocols/git/names.js';

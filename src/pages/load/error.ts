@@ -5,7 +5,7 @@ import { isResourcePath, readSkillName, REVISION_PATTERN } from '../../contract/
 import type { Scope } from '../../contract/scope.js';
 import type { Link } from '../model/frame.js';
 import type { ErrorModel } from '../model/problems.js';
-import { readerOf, urlsOf, type AdmittedVisit, type Visit } from '../visit.js';
+import { readerOf, urlsOf, type AdmittedVisit, type PageVisit } from '../visit.js';
 import { accountLinksOf } from './frame.js';
 import { failingSources, sourceRows } from './sources.js';
 import { absencesIn } from './folder-problems.js';
@@ -18,7 +18,7 @@ export interface Asked {
   revision?: string;
 }
 
-type Explanation = Partial<Pick<ErrorModel, 'suggestions' | 'absences' | 'sources' | 'waysOn' | 'removal'>>;
+type ErrorHelp = Partial<Pick<ErrorModel, 'suggestions' | 'absences' | 'sources' | 'waysOn' | 'removal'>>;
 
 /** Where the API's words are meant for a program. */
 const FOR_PEOPLE: Partial<Record<ErrorCode, Partial<Problem>>> = {
@@ -79,7 +79,7 @@ function waysToSkill(visit: AdmittedVisit, { code }: Problem, { scope, path }: A
   return [];
 }
 
-async function explainSkill(visit: AdmittedVisit, problem: Problem, asked: Asked, name: string): Promise<Explanation> {
+async function explainSkill(visit: AdmittedVisit, problem: Problem, asked: Asked, name: string): Promise<ErrorHelp> {
   const isUnknown = problem.code === 'skill_not_found';
   const removal = isUnknown ? await readerOf(visit, asked.scope).removal(name) : undefined;
   if (removal) {
@@ -102,7 +102,7 @@ async function explainSkill(visit: AdmittedVisit, problem: Problem, asked: Asked
   };
 }
 
-async function explain(visit: Visit, problem: Problem, asked: Asked): Promise<Explanation> {
+async function explain(visit: PageVisit, problem: Problem, asked: Asked): Promise<ErrorHelp> {
   const { caller } = visit;
   const urls = urlsOf(visit);
   if (problem.code === 'unauthorized') return { waysOn: [{ label: 'Enter a key', url: urls.signIn(visit.here) }] };
@@ -121,7 +121,7 @@ async function explain(visit: Visit, problem: Problem, asked: Asked): Promise<Ex
   });
 }
 
-export async function loadError(visit: Visit, problem: Problem, asked: Asked): Promise<ErrorModel> {
+export async function loadError(visit: PageVisit, problem: Problem, asked: Asked): Promise<ErrorModel> {
   const { title, detail, status, code, requestId, diagnostics = [] } = { ...problem, ...FOR_PEOPLE[problem.code] };
   const { suggestions = [], absences = [], sources = [], waysOn = [], removal } = await explain(visit, problem, asked);
   const urls = urlsOf(visit);

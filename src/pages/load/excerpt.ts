@@ -1,5 +1,5 @@
 import type { Diagnostic } from '../../contract/api.js';
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import { isSkillFileName, type SkillVersion } from '../../skill/skill.js';
 import { KIB, LIMITS } from '../../skill/limits.js';
 import { locateSkillFile } from '../../skill/files/partial-reads.js';
@@ -19,7 +19,7 @@ async function startOfSkillFile(found: SkillVersion): Promise<Buffer | undefined
 }
 
 /** The lines around the first fault that keeps a skill from being served. A file that is out of reach gives none. */
-export async function excerptOf(found: SkillVersion, diagnostics: Diagnostic[]): Promise<Excerpt | undefined> {
+export async function linesAroundFault(found: SkillVersion, diagnostics: Diagnostic[]): Promise<Excerpt | undefined> {
   const fault = diagnostics.find(({ level, line, file = '' }) => level === 'error' && line && isSkillFileName(file));
   const bytes = fault && (await startOfSkillFile(found).catch(() => undefined));
   if (!fault?.line || !bytes?.length) return undefined;

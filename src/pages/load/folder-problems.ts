@@ -3,8 +3,8 @@ import type { View } from '../../catalog/view.js';
 import { ownNameOf, type Scope } from '../../contract/scope.js';
 import type { FolderProblem } from '../model/problems.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
-import { excerptOf } from './excerpt.js';
-import { foldersOf, plainName, type Folder } from './folders.js';
+import { linesAroundFault } from './excerpt.js';
+import { foldersOf, plainName, type ReportedFolder } from './folders.js';
 
 const MAX_ABSENCES = 5;
 
@@ -12,7 +12,7 @@ const isAt = (a: Entry, b: Entry) => a.source === b.source && a.path === b.path;
 const servedAt = (view: View, path: string) => view.listed.find((skill) => skill.path === path);
 
 /** The skill that has this folder's name, or that holds this folder. Views give only what the caller may see. */
-function winnerOf({ entry, diagnostics }: Folder, ofSource: View, whole: View): ServedEntry | undefined {
+function winnerOf({ entry, diagnostics }: ReportedFolder, ofSource: View, whole: View): ServedEntry | undefined {
   const withCode = (...codes: string[]) => diagnostics.find(({ code }) => codes.includes(code));
   const nested = withCode('nested-skill');
   if (nested) return servedAt(ofSource, nested.path);
@@ -20,7 +20,7 @@ function winnerOf({ entry, diagnostics }: Folder, ofSource: View, whole: View): 
   return [ofSource, whole].map((view) => view.listedAs(ownNameOf(entry))).find((rival) => rival && !isAt(rival, entry));
 }
 
-export async function problemOf(visit: AdmittedVisit, folder: Folder): Promise<FolderProblem> {
+export async function problemOf(visit: AdmittedVisit, folder: ReportedFolder): Promise<FolderProblem> {
   const { source, path, state, diagnostics, entry } = folder;
   const reader = readerOf(visit);
   const ofSource = reader.view({ source });
@@ -34,7 +34,7 @@ export async function problemOf(visit: AdmittedVisit, folder: Folder): Promise<F
     diagnostics,
     url: served && pageOf(served),
     winner: winner && { label: winner.name, url: pageOf(winner), source: winner.source, path: winner.path },
-    excerpt: entry?.current && (await excerptOf(entry.current, diagnostics)),
+    excerpt: entry?.current && (await linesAroundFault(entry.current, diagnostics)),
   };
 }
 

@@ -9,7 +9,7 @@ import { baseName } from '../../skill/tree.js';
 import { STATES, type State } from '../model/problems.js';
 
 /** One folder of a source about which there is something to say. */
-export interface Folder {
+export interface ReportedFolder {
   source: string;
   path: string;
   state: State;
@@ -52,7 +52,7 @@ function missingNamesIn(diagnostic: Diagnostic, entry: Entry | undefined): strin
   return [baseName(folderOf(diagnostic)), ...(entry ? [ownNameOf(entry)] : []), ...written];
 }
 
-function withdrawnIn(view: View): Folder[] {
+function withdrawnIn(view: View): ReportedFolder[] {
   return view.sources.flatMap(({ denied }) =>
     [...denied.values()]
       .filter((skill) => view.admits(skill))
@@ -73,7 +73,7 @@ function entryAt(view: View, source: string, path: string): Entry | undefined {
 }
 
 /** The gravest first. */
-export function foldersOf(reader: Reader): Folder[] {
+export function foldersOf(reader: Reader): ReportedFolder[] {
   const view = reader.view();
   const byFolder = new Map<string, Diagnostic[]>();
   for (const each of reader.diagnostics({ limit: Infinity }).items) {
@@ -83,7 +83,7 @@ export function foldersOf(reader: Reader): Folder[] {
   const withdrawn = withdrawnIn(view);
   for (const folder of withdrawn) byFolder.delete(keyOf(folder));
 
-  const others = [...byFolder.values()].map((diagnostics): Folder => {
+  const others = [...byFolder.values()].map((diagnostics): ReportedFolder => {
     const [source, path] = [diagnostics[0]!.source, folderOf(diagnostics[0]!)];
     const entry = entryAt(view, source, path);
     const missingNames = diagnostics.flatMap((each) => missingNamesIn(each, entry)).map(plainName);

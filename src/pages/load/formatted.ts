@@ -4,12 +4,12 @@ import type { Reader } from '../../catalog/reader.js';
 import { baseName } from '../../skill/tree.js';
 import type { Formatted } from '../model/text.js';
 import { inBackground } from '../text/background.js';
-import type { Neighbour } from '../text/link-targets.js';
+import type { LinkedSkill } from '../text/link-targets.js';
 
 const SEGMENT = /(?<=\/)[^\s/()<>`'"#?]+/g;
 
 /** The skills of the same source whose folders the text may name. Outside a collection, a shadowed one counts too. */
-function neighboursOf(reader: Reader, { source, path }: ServedEntry, text: string): Map<string, Neighbour> {
+function neighboursOf(reader: Reader, { source, path }: ServedEntry, text: string): Map<string, LinkedSkill> {
   const segments = new Set(text.match(SEGMENT));
   const view = reader.view();
   const named = reader.view({ source }).listed.filter((skill) => segments.has(baseName(skill.path)));

@@ -1,9 +1,9 @@
 import type { Scope } from '../../contract/scope.js';
 import type { Frame, Link, SignOutModel } from '../model/frame.js';
-import { urlsOf, type Visit } from '../visit.js';
+import { urlsOf, type PageVisit } from '../visit.js';
 
 /** A token comes from a proxy, so it is not the browser's to change or forget. */
-export function accountLinksOf(visit: Visit): Link[] {
+export function accountLinksOf(visit: PageVisit): Link[] {
   const { caller, snapshot, here } = visit;
   const urls = urlsOf(visit);
   if (!snapshot.settings.access?.keys.length || caller?.credential === 'token') return [];
@@ -15,7 +15,7 @@ export function accountLinksOf(visit: Visit): Link[] {
 }
 
 /** The tabs keep the source and the collection that were chosen. */
-export function loadFrame(visit: Visit, scope: Scope = {}): Frame {
+export function loadFrame(visit: PageVisit, scope: Scope = {}): Frame {
   const { baseUrl } = visit.snapshot.settings;
   const urls = urlsOf(visit, scope);
   return {
@@ -33,7 +33,7 @@ export function loadFrame(visit: Visit, scope: Scope = {}): Frame {
   };
 }
 
-export function loadSignOut(visit: Visit, step: 'begun' | 'done' | 'key-kept'): SignOutModel {
+export function loadSignOut(visit: PageVisit, step: 'begun' | 'done' | 'key-kept'): SignOutModel {
   const { here } = visit;
   const urls = urlsOf(visit);
   const steps = {

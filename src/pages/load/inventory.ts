@@ -1,7 +1,7 @@
 import type { SkillHandle } from '../../catalog/handle.js';
 import type { Reader } from '../../catalog/reader.js';
 import { additionsOf, hiddenTextByFile } from '../../inventory/additions.js';
-import { inventoryOf, type Inventory, type Position } from '../../inventory/inventory.js';
+import { inventoryOf, type Inventory, type FileLine } from '../../inventory/inventory.js';
 import { within } from '../../runtime/deadline.js';
 import { isInvocable } from '../../skill/format/frontmatter-flags.js';
 import type { ComparisonModel, InventoryModel } from '../model/skill.js';
@@ -29,7 +29,7 @@ function inventoryFor(reader: Reader, skill: SkillHandle): Promise<Inventory | u
   );
 }
 
-function urlOf({ file, line }: Position, urls: PageUrls, name: string, { revision }: SkillHandle): string {
+function urlOf({ file, line }: FileLine, urls: PageUrls, name: string, { revision }: SkillHandle): string {
   return urls.file(name, file, { revision, view: 'source' }) + (line === undefined ? '' : `#L${line}`);
 }
 
@@ -41,7 +41,7 @@ export async function loadInventory(
 ): Promise<InventoryModel | undefined> {
   const inventory = await inventoryFor(reader, skill);
   if (!inventory) return undefined;
-  const link = (label: string, at: Position) => ({ label, url: urlOf(at, urls, name, skill) });
+  const link = (label: string, at: FileLine) => ({ label, url: urlOf(at, urls, name, skill) });
   return {
     scripts: inventory.scripts.map((script) => link(script.file, script)),
     tools: inventory.tools,

@@ -1,5 +1,5 @@
 import type { Scope } from '../../contract/scope.js';
-import { shellWord } from '../../contract/shell.js';
+import { shellWord } from '../../contract/text.js';
 
 // On Node 20, npx resolves the bare name to an old release, which installs the whole catalog.
 export const INSTALLER = 'npx skills@1.7.1';

@@ -6,14 +6,14 @@ import { ownNameOf, scopeOf } from '../../contract/scope.js';
 import { isScript } from '../../inventory/scripts.js';
 import { pace } from '../../runtime/pace.js';
 import { KIB } from '../../skill/limits.js';
-import { folderOf, isShared } from '../../tools/layout.js';
+import { parentFolderOf, isShared } from '../../tools/layout.js';
 import type { FileGroup, SkillModel } from '../model/skill.js';
 import type { SkillQuery } from '../queries.js';
 import type { PageUrls } from '../urls.js';
 import { readerOf, urlsOf, type AdmittedVisit } from '../visit.js';
 import { commandsFor } from './commands.js';
 import { formattedOf } from './formatted.js';
-import { historyOf, withVersion, supersededOf } from './versions.js';
+import { versionTableOf, withVersion, supersededOf } from './versions.js';
 import { loadInventory } from './inventory.js';
 import { paged } from './paging.js';
 import { absencesIn } from './folder-problems.js';
@@ -33,7 +33,7 @@ async function tokensIn(text: string): Promise<number> {
 /** Folder by folder, the skill's own first and shared ones last. */
 function filesOf({ files, revision }: SkillHandle, urls: PageUrls, name: string, wanted?: number): SkillModel['files'] {
   const urlOf = (page: number) => `${urls.skill(name, { revision, page })}#files`;
-  const placed = [...files.values()].map((file) => ({ file, folder: folderOf(file.path) }));
+  const placed = [...files.values()].map((file) => ({ file, folder: parentFolderOf(file.path) }));
   placed.sort((a, b) => Number(isShared(a.folder)) - Number(isShared(b.folder)) || byteOrder(a.folder, b.folder));
   const { items, paging } = paged(placed, { size: FILES_ON_A_PAGE, wanted, urlOf });
   const folders: FileGroup[] = [];
@@ -45,7 +45,7 @@ function filesOf({ files, revision }: SkillHandle, urls: PageUrls, name: string,
   return { total: files.size, folders, paging };
 }
 
-export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery): Promise<SkillModel> {
+export function loadSkillPage(visit: AdmittedVisit, name: string, query: SkillQuery): Promise<SkillModel> {
   const scope = scopeOf(query);
   const reader = readerOf(visit, scope);
   const urls = urlsOf(visit, scope);
@@ -59,7 +59,7 @@ export function loadSkill(visit: AdmittedVisit, name: string, query: SkillQuery)
       commandsFor(visit, skill, { ...scope, revision: query.revision && revision }, !superseded),
       formattedOf(reader, skill, { name, file: SKILL_FILE, text }),
       tokensIn(text),
-      historyOf(reader, name, revision),
+      versionTableOf(reader, name, revision),
       absencesIn(visit, scope, ownNameOf(entry)),
       loadInventory(reader, urls, name, skill),
     ]);

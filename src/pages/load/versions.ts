@@ -1,7 +1,7 @@
 import type { Reader } from '../../catalog/reader.js';
 import type { Version } from '../../contract/api.js';
 import { within } from '../../runtime/deadline.js';
-import type { CompareChoice, History, Superseded } from '../model/skill.js';
+import type { CompareChoice, VersionTable, Superseded } from '../model/skill.js';
 import { PageUrls } from '../urls.js';
 import type { SkillHandle } from '../../catalog/handle.js';
 import { CatalogError, hasCode } from '../../contract/errors.js';
@@ -16,7 +16,12 @@ function noneIfGone(error: unknown): Version[] {
 }
 
 /** `shown` is the revision on the page, and `from` the one that it is compared with. */
-export async function historyOf(reader: Reader, name: string, shown: string, from?: string): Promise<History> {
+export async function versionTableOf(
+  reader: Reader,
+  name: string,
+  shown: string,
+  from?: string,
+): Promise<VersionTable> {
   const versions = await within(HISTORY_WAIT_MS, reader.versions(name).catch(noneIfGone));
   if (!versions) return { versions, choice: undefined };
   const urls = new PageUrls(reader.baseUrl, reader.scope);

@@ -24,7 +24,7 @@ export interface CompareChoice {
   to: string;
 }
 
-export interface History {
+export interface VersionTable {
   /** Newest first. Undefined while a long history is still being hashed. */
   versions: VersionRow[] | undefined;
   choice: CompareChoice | undefined;
@@ -66,7 +66,7 @@ export interface SkillModel extends Heading {
   inventory: InventoryModel | undefined;
   frontmatter: Record<string, unknown>;
   files: { total: number; folders: FileGroup[]; paging: Paging };
-  history: History;
+  history: VersionTable;
 }
 
 export interface SourceText {

@@ -1,5 +1,5 @@
 import type { Token } from 'markdown-it';
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import type { Chapter } from '../model/text.js';
 
 /** Skill text chooses its own headings, and their ids must not collide with the page's. */

@@ -8,7 +8,7 @@ const MAX_ALONE = { changedLines: 20_000, lines: 20_000, characters: 2_000_000 }
 const SMALL_CHANGE = { changedLines: 50, characters: 10_000 };
 const KINDS: Record<string, DiffLine['kind']> = { '+': 'added', '-': 'removed', ' ': 'same', '\\': 'note' };
 
-type Pair = [before: Uint8Array, after: Uint8Array];
+type ContentPair = [before: Uint8Array, after: Uint8Array];
 
 function linesOf(patchLines: string[]): DiffLine[] {
   return patchLines.map((line) => ({ kind: KINDS[line[0]!]!, parts: [{ text: line.slice(1), isMarked: false }] }));
@@ -18,12 +18,12 @@ function linesOf(patchLines: string[]): DiffLine[] {
  * The hunks for each pair of files, or undefined for one whose changes do not fit on the page.
  * Small changes get their room first, so that a large one never hides them.
  */
-export function diffFiles(pairs: Pair[]): (Hunk[] | undefined)[] {
+export function diffFiles(pairs: ContentPair[]): (Hunk[] | undefined)[] {
   const most = pairs.length === 1 ? MAX_ALONE : MAX_ON_A_PAGE;
   const left = { ...most };
   const marker = new WordMarker();
 
-  function diff([before, after]: Pair, limit: typeof SMALL_CHANGE): Hunk[] | undefined {
+  function diff([before, after]: ContentPair, limit: typeof SMALL_CHANGE): Hunk[] | undefined {
     const maxEditLength = Math.min(limit.changedLines, left.lines);
     const patch = structuredPatch('', '', textOf(before), textOf(after), '', '', { context: 3, maxEditLength });
     if (!patch) return undefined;

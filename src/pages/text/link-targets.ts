@@ -3,13 +3,13 @@ import { isName, isResourcePath, SKILL_FILE } from '../../contract/names.js';
 import type { Scope, SkillRef } from '../../contract/scope.js';
 import { resourceUrl } from '../../contract/urls.js';
 import { ancestorsOf, pathWithin } from '../../skill/tree.js';
-import { folderOf, Layout } from '../../tools/layout.js';
+import { parentFolderOf, SkillTree } from '../../tools/layout.js';
 import { climbs, readLink } from '../../tools/links.js';
 import { PageUrls } from '../urls.js';
 import { idOfAnchor } from './headings.js';
 
 /** Another skill of the same source that this caller may see, and the scope in which its name leads to it. */
-export interface Neighbour {
+export interface LinkedSkill {
   name: string;
   scope: Scope;
 }
@@ -24,10 +24,10 @@ export interface LinkContext {
   file: string;
   mediaTypes: ReadonlyMap<string, string>;
   /** By folder. */
-  neighbours: ReadonlyMap<string, Neighbour>;
+  neighbours: ReadonlyMap<string, LinkedSkill>;
 }
 
-export type LinkTarget =
+export type PageTarget =
   | { kind: 'outside' | 'inside'; url: string }
   | { kind: 'file'; url: string; imageUrl: string | undefined }
   | { kind: 'missing' };
@@ -38,7 +38,7 @@ const IN_SIBLING = /^\.\.\/([^/]+)\/?(.*)$/s;
 // Repositories that were flattened for publishing still link to where their skills used to lie.
 const SKILL_ELSEWHERE = /^\.\.\/(?:.*\/)?([^/]+)\/SKILL\.md$/s;
 const ESCAPED_BRACE = /%7[BD]/g;
-const inside = (url: string): LinkTarget => ({ kind: 'inside', url });
+const inside = (url: string): PageTarget => ({ kind: 'inside', url });
 
 export function isAllowedLink(href: string): boolean {
   return OUTSIDE.test(href) || !SCHEME.test(href);
@@ -56,12 +56,12 @@ function pageIn(urls: PageUrls, name: string, file: string, query?: { revision: 
 /** Says where a link leads on this service, by the rules of the agents' read tool. */
 export class LinkResolver {
   readonly #urls: PageUrls;
-  readonly #layout: Layout;
+  readonly #layout: SkillTree;
 
   constructor(private readonly context: LinkContext) {
     const { base, scope, skill, mediaTypes } = context;
     this.#urls = new PageUrls(base, scope);
-    this.#layout = new Layout({
+    this.#layout = new SkillTree({
       ...skill,
       instructions: '',
       resources: [...mediaTypes.keys()].map((path) => ({ path })),
@@ -69,7 +69,7 @@ export class LinkResolver {
   }
 
   /** `href` may be percent-encoded, as Markdown has it. */
-  resolve(href: string): LinkTarget {
+  resolve(href: string): PageTarget {
     if (OUTSIDE.test(href)) return { kind: 'outside', url: href };
     const [, written = '', anchor] = /^([^?#]*)[^#]*(?:#(.*))?$/s.exec(href)!;
     const fragment = fragmentOf(anchor);
@@ -86,11 +86,13 @@ export class LinkResolver {
   /** From the file's own folder first. Authors also write paths from the skill's folder in any file. */
   #targetsOf(written: string): string[] {
     const link = readLink(written.replace(ESCAPED_BRACE, decodeURIComponent));
-    const starts = link.paths.some(climbs) ? [folderOf(this.context.file)] : [folderOf(this.context.file), ''];
+    const starts = link.paths.some(climbs)
+      ? [parentFolderOf(this.context.file)]
+      : [parentFolderOf(this.context.file), ''];
     return starts.flatMap((from) => this.#layout.targetsOf(link, from).toReversed());
   }
 
-  #inThisSkill(targets: string[], fragment: string): LinkTarget | undefined {
+  #inThisSkill(targets: string[], fragment: string): PageTarget | undefined {
     const { base, skill, revision, mediaTypes, file } = this.context;
     const path = targets.map((target) => this.#layout.listedAt(target)).find((listed) => listed !== undefined);
     if (path === undefined) return undefined;

@@ -6,7 +6,7 @@ import { MIB } from '../../skill/limits.js';
 import type { Formatted } from '../model/text.js';
 import { contentsOf, idOfAnchor, placeHeadings, plainText } from './headings.js';
 import { highlighted } from './highlight.js';
-import { isAllowedLink, LinkResolver, type LinkContext, type LinkTarget } from './link-targets.js';
+import { isAllowedLink, LinkResolver, type LinkContext, type PageTarget } from './link-targets.js';
 
 const MAX_HTML_LENGTH = 4 * MIB;
 const MAX_TOKENS = 200_000;
@@ -55,14 +55,14 @@ markdown.inline.State = class extends markdown.inline.State {
   }
 };
 
-function openingTag(target: LinkTarget, href: string): string {
+function openingTag(target: PageTarget, href: string): string {
   if (target.kind === 'missing') return `<a class="missing" title="Not a file of this skill: ${escapeXml(href)}">`;
   const outside = target.kind === 'outside' ? ' class="outside" rel="noreferrer nofollow"' : '';
   return `<a href="${escapeXml(target.url)}"${outside}>`;
 }
 
 /** Only the skill's own images load. Any other would tell its host who is reading, so it becomes a link. */
-function imageTag(target: LinkTarget, source: string, alt: string, isInLink: boolean): string {
+function imageTag(target: PageTarget, source: string, alt: string, isInLink: boolean): string {
   if (target.kind === 'file' && target.imageUrl)
     return `<img src="${escapeXml(target.imageUrl)}" alt="${escapeXml(alt)}" loading="lazy">`;
   const label = escapeXml(alt ? `[image: ${alt}]` : '[image]');

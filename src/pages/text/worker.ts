@@ -5,6 +5,6 @@ import { renderMarkdown } from './markdown.js';
 import { findEditedRenames } from './renames.js';
 
 const jobs = { renderMarkdown, highlightLines, diffFiles, findEditedRenames };
-export type Jobs = typeof jobs;
+export type PageJobs = typeof jobs;
 
 serveJobs(jobs);

@@ -10,7 +10,7 @@ const MAX_IMPORTS = 4;
 const RECENT = { ttl: 5 * 60_000, ttlAutopurge: true, max: 4096, maxSize: 2_000_000 };
 
 /** One state of one repository. It has no parent. */
-export interface Commit {
+export interface ServedCommit {
   readonly id: string;
   readonly repository: string;
   readonly skills: readonly RepositorySkill[];
@@ -20,11 +20,14 @@ export interface Commit {
 
 /** Makes the commit of each view, once, and remembers for a while those that were offered. */
 export class Commits {
-  readonly #recent = new LRUCache<string, Commit>({ ...RECENT, sizeCalculation: ({ skills }) => skills.length + 1 });
+  readonly #recent = new LRUCache<string, ServedCommit>({
+    ...RECENT,
+    sizeCalculation: ({ skills }) => skills.length + 1,
+  });
 
   constructor(readonly store: ObjectStore) {}
 
-  async current(reader: Reader): Promise<Commit> {
+  async current(reader: Reader): Promise<ServedCommit> {
     const key = `git commit in ${this.store.git.directory}`;
     const commit = await reader.view().memo(key, () => this.#make(reader));
     this.#recent.set(commit.id, commit);
@@ -32,7 +35,7 @@ export class Commits {
   }
 
   /** A commit that this repository lately had, if the reader may still have all of it. */
-  async recent(id: string, reader: Reader): Promise<Commit | undefined> {
+  async recent(id: string, reader: Reader): Promise<ServedCommit | undefined> {
     const commit = this.#recent.get(id);
     if (commit?.repository !== repositoryPath(reader.scope)) return undefined;
     for (const { entry, revision } of commit.skills) {
@@ -43,7 +46,7 @@ export class Commits {
   }
 
   /** Makes the commit of skills that the store has, so that `recent` can find it. */
-  async add(skills: readonly RepositorySkill[], reader: Reader): Promise<Commit> {
+  async add(skills: readonly RepositorySkill[], reader: Reader): Promise<ServedCommit> {
     const commit = {
       id: await this.store.addCommit(reader.scope, skills),
       repository: repositoryPath(reader.scope),
@@ -54,7 +57,7 @@ export class Commits {
   }
 
   /** An import that meets a changed skill moves the reader on, and the next one brings just that skill. */
-  async #make(reader: Reader): Promise<Commit> {
+  async #make(reader: Reader): Promise<ServedCommit> {
     for (let imports = 0; ; imports++) {
       const { skills } = await repositoryContents(reader);
       if (skills.every((skill) => this.store.has(skill))) return this.add(skills, reader);

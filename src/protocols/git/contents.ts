@@ -61,7 +61,7 @@ function* ineligibleAmong(skills: readonly RepositorySkill[]): Generator<Reposit
   }
 }
 
-export const bytesOf = (skills: readonly RepositorySkill[]): number =>
+export const bytesOfSkills = (skills: readonly RepositorySkill[]): number =>
   skills.reduce((sum, { bytes }) => sum + bytes, 0);
 
 /**
@@ -69,11 +69,11 @@ export const bytesOf = (skills: readonly RepositorySkill[]): number =>
  * Cutting it just to fit would leave every other source's users with clones of the largest size.
  */
 export function* overLimit(skills: readonly RepositorySkill[], maxBytes: number): Generator<RepositorySkill> {
-  let total = bytesOf(skills);
+  let total = bytesOfSkills(skills);
   if (total <= maxBytes) return;
   const sources = [...new Set(skills.map(({ source }) => source))]
     .map((id) => skills.filter(({ source }) => source === id))
-    .sort((a, b) => bytesOf(b) - bytesOf(a));
+    .sort((a, b) => bytesOfSkills(b) - bytesOfSkills(a));
   for (const own of sources) {
     let room = maxBytes / Math.max(sources.length, MIN_SHARES);
     for (const skill of own.sort((a, b) => a.bytes - b.bytes)) {

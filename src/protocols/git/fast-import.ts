@@ -11,7 +11,7 @@ const SIGNATURE = 'skill-catalog <skill-catalog@localhost> 946684800 +0000';
 const MESSAGE = 'Serve the current skills\n';
 
 /** `data` is an object's id, or the mark that `blob` gave. */
-export interface TreeEntry {
+export interface ImportEntry {
   mode: '040000' | '100644' | '100755';
   data: string;
   path: string;
@@ -74,20 +74,20 @@ export class FastImport {
   }
 
   /** Adds a folder, and gives its id. */
-  async tree(entries: readonly TreeEntry[]): Promise<string> {
+  async tree(entries: readonly ImportEntry[]): Promise<string> {
     // Only a commit can make a tree. This one is emptied before it ends.
     const [, , id] = (await this.#ask(this.#startCommit(entries), 'ls ""\ndeleteall\n\n')).split(/\s/);
     return id!;
   }
 
   /** Adds a commit with no parent, and gives its id. `copies` has, for each further path, the one that it is a copy of. */
-  commit(entries: readonly TreeEntry[], copies: ReadonlyMap<string, string>): Promise<string> {
+  commit(entries: readonly ImportEntry[], copies: ReadonlyMap<string, string>): Promise<string> {
     const copying = [...copies].map(([path, original]) => `C ${quote(original)} ${quote(path)}\n`).join('');
     const start = this.#startCommit(entries);
     return this.#ask(start, `${copying}\nget-mark :${this.#lastMark}\n`);
   }
 
-  #startCommit(entries: readonly TreeEntry[]): string {
+  #startCommit(entries: readonly ImportEntry[]): string {
     const changes = entries.map(({ mode, data, path }) => `M ${mode} ${data} ${quote(path)}\n`).join('');
     return `commit ${BRANCH}\nmark :${++this.#lastMark}\ncommitter ${SIGNATURE}\ndata ${MESSAGE.length}\n${MESSAGE}${changes}`;
   }

@@ -1,6 +1,6 @@
 import type { Reader } from '../../catalog/reader.js';
 import { byteOrder } from '../../contract/names.js';
-import type { Commit, Commits } from './commits.js';
+import type { ServedCommit, Commits } from './commits.js';
 import type { RepositorySkill } from './contents.js';
 import type { UploadRequest } from './wire.js';
 
@@ -9,7 +9,7 @@ const MAX_HAVES = 32;
 const MAX_MIXES = 16;
 
 /** The lists of skills that take each source from any of these commits. None if there are too many to try. */
-function mixesOf(commits: readonly Commit[]): RepositorySkill[][] {
+function mixesOf(commits: readonly ServedCommit[]): RepositorySkill[][] {
   let mixes: RepositorySkill[][] = [[]];
   for (const id of new Set(commits.flatMap(({ skills }) => skills.map(({ source }) => source)))) {
     const states = commits.map(({ skills }) => skills.filter(({ source }) => source === id));
@@ -28,8 +28,8 @@ function mixesOf(commits: readonly Commit[]): RepositorySkill[][] {
  * Looks for a commit that another replica has offered. That one may be behind this one, ahead of it, or both, since
  * each source's webhook reaches only one. It never hears of a failed clone, and would offer the same to every retry.
  */
-async function findOffered(id: string, reader: Reader, commits: Commits): Promise<Commit | undefined> {
-  const states = new Map<string, Commit>();
+async function findOffered(id: string, reader: Reader, commits: Commits): Promise<ServedCommit | undefined> {
+  const states = new Map<string, ServedCommit>();
   const look = async (at: Reader | undefined) => {
     const commit = at && (await commits.current(at));
     if (!commit || states.has(commit.id)) return undefined;
@@ -44,9 +44,9 @@ async function findOffered(id: string, reader: Reader, commits: Commits): Promis
 
 /** All that git is shown to answer one request. The reader may have both. */
 export interface Negotiated {
-  sent: Commit;
+  sent: ServedCommit;
   /** One that the client has, so that git can leave out what has not changed since. */
-  base: Commit | undefined;
+  base: ServedCommit | undefined;
 }
 
 /** A clone takes several requests. The skills may change between them, and each may reach another replica. */
@@ -61,7 +61,7 @@ export async function negotiate(
       (await commits.recent(want, reader)) ??
       (await findOffered(want, reader, commits)) ??
       (await commits.current(reader));
-  let base: Commit | undefined;
+  let base: ServedCommit | undefined;
   if (!haves.includes(sent.id)) for (const id of haves.slice(0, MAX_HAVES)) base ??= await commits.recent(id, reader);
   return { sent, base };
 }

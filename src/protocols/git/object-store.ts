@@ -9,8 +9,8 @@ import { URGENT, workInTurn } from '../../git/queues.js';
 import { visitPaced } from '../../runtime/pace.js';
 import { sha256 } from '../../skill/files/digest.js';
 import { KIB, MIB } from '../../skill/limits.js';
-import { bytesOf, type RepositorySkill } from './contents.js';
-import { FastImport, type TreeEntry } from './fast-import.js';
+import { bytesOfSkills, type RepositorySkill } from './contents.js';
+import { FastImport, type ImportEntry } from './fast-import.js';
 import { manifestsOf } from './manifests.js';
 import { initRepository, runGit } from './run-git.js';
 import { placeSharedFiles } from './shared-files.js';
@@ -23,7 +23,7 @@ const BYTES_PER_IMPORT = 64 * KIB;
 
 /** Adds a skill's folder. `marks` has the files that this import has added already, by digest. */
 async function importSkill(importer: FastImport, skill: SkillHandle, marks: Map<string, string>): Promise<string> {
-  const entries: TreeEntry[] = [];
+  const entries: ImportEntry[] = [];
   for (const file of skill.files.values()) {
     const { path, digest, size, isExecutable } = file;
     if (!marks.has(digest)) marks.set(digest, await importer.blob(await skill.read(file), size));
@@ -80,7 +80,7 @@ export class ObjectStore {
     const key = sha256(JSON.stringify([manifests, [...copies]]));
     if (!this.#commitIds.has(key)) {
       const importing = this.#import(false, async (importer) => {
-        const entries = skills.map(({ name, revision }): TreeEntry => ({
+        const entries = skills.map(({ name, revision }): ImportEntry => ({
           mode: '040000',
           data: this.#treeIds.get(revision)!,
           path: `skills/${name}`,
@@ -108,7 +108,7 @@ export class ObjectStore {
 
   async #importSkills(skills: readonly RepositorySkill[], reader: Reader): Promise<void> {
     const [marks, treeIds] = [new Map<string, string>(), new Map<string, string>()];
-    const isLarge = bytesOf(skills) > LARGE_IMPORT_BYTES;
+    const isLarge = bytesOfSkills(skills) > LARGE_IMPORT_BYTES;
     await this.#import(isLarge, (importer) =>
       visitPaced(skills, SKILLS_AT_ONCE, ({ name, revision }) =>
         reader

@@ -4,12 +4,12 @@ import { CatalogError } from '../../contract/errors.js';
 import { closed, GitFailure } from '../../git/errors.js';
 import { Git } from '../../git/process.js';
 import type { Log } from '../../runtime/log.js';
-import { Commits, type Commit } from './commits.js';
+import { Commits, type ServedCommit } from './commits.js';
 import { GIT_LIMITS, type GitLimits } from './limits.js';
 import { negotiate } from './negotiation.js';
 import { ObjectStore } from './object-store.js';
 import { Uploads, type Upload } from './uploads.js';
-import { GREETING_V2, greetingV0, type UploadRequest, type Version } from './wire.js';
+import { GREETING_V2, greetingV0, type UploadRequest, type ProtocolVersion } from './wire.js';
 import { removeFolder, WorkFolder } from './work-folder.js';
 
 // So that any stretch of the log explains the commits that it names, even after older parts have been dropped.
@@ -44,7 +44,7 @@ export class Repositories {
   }
 
   /** The answer to a client's first request. It starts no process while the skills stay the same. */
-  async greeting(version: Version, reader: Reader, audit: Audit): Promise<Buffer> {
+  async greeting(version: ProtocolVersion, reader: Reader, audit: Audit): Promise<Buffer> {
     if (version === 2) return GREETING_V2;
     audit.commit = (await this.#use((commits) => commits.current(reader))).id;
     return greetingV0(audit.commit);
@@ -97,7 +97,7 @@ export class Repositories {
     return new Commits(new ObjectStore(git, this.limits.storeBytes));
   }
 
-  #logSkills(commit: Commit): void {
+  #logSkills(commit: ServedCommit): void {
     if (Date.now() - (commit.loggedAt ?? 0) < LOG_AGAIN_MS) return;
     commit.loggedAt = Date.now();
     const rows = commit.skills.map(({ name, source, revision }) => ({ name, source, revision }));

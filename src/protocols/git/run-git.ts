@@ -4,8 +4,8 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { messageOf } from '../../contract/errors.js';
-import type { Settings } from '../../git/environment.js';
-import { explain, GitFailure } from '../../git/errors.js';
+import type { GitConfig } from '../../git/environment.js';
+import { causeIn, GitFailure } from '../../git/errors.js';
 import { killGroup, type Git } from '../../git/process.js';
 import { URGENT } from '../../git/queues.js';
 import { BRANCH } from './wire.js';
@@ -24,7 +24,7 @@ export async function initRepository({ directory }: Git, head?: string): Promise
 export async function runGit<Result>(
   git: Git,
   args: string[],
-  settings: Settings,
+  settings: GitConfig,
   use: (child: ChildProcessWithoutNullStreams) => Promise<Result>,
 ): Promise<Result> {
   const child = await git.startInTurn(args, URGENT, settings);
@@ -37,6 +37,6 @@ export async function runGit<Result>(
   ]);
   clearTimeout(deadline);
   if (child.exitCode === 0) return using;
-  const reason = explain(stderr) || fault || `it ended with ${child.signalCode ?? child.exitCode}`;
+  const reason = causeIn(stderr) || fault || `it ended with ${child.signalCode ?? child.exitCode}`;
   throw new GitFailure(args[0]!, reason, child.exitCode === null ? 'stopped' : 'refused');
 }

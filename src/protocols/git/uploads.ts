@@ -5,7 +5,7 @@ import PQueue from 'p-queue';
 import { CatalogError } from '../../contract/errors.js';
 import { sha256 } from '../../skill/files/digest.js';
 import { KIB, MIB } from '../../skill/limits.js';
-import { bytesOf } from './contents.js';
+import { bytesOfSkills } from './contents.js';
 import type { GitLimits } from './limits.js';
 import type { Negotiated } from './negotiation.js';
 import type { ObjectStore } from './object-store.js';
@@ -23,7 +23,7 @@ export interface Upload {
 }
 
 /** An answer on disk. It goes when the last request that shares it ends. */
-interface Job {
+interface PendingUpload {
   folder: string;
   output?: Promise<Output>;
   reservedBytes: number;
@@ -37,7 +37,7 @@ const busy = (shortage: string) =>
 export class Uploads {
   /** A shallow client asks for a pack even when it is up to date, and such a poll must start no process. */
   readonly #small = new LRUCache<string, Upload>({ maxSize: 8 * MIB, sizeCalculation: ({ bytes }) => bytes + KIB });
-  readonly #jobs = new Map<string, Job>();
+  readonly #jobs = new Map<string, PendingUpload>();
   readonly #processes: PQueue;
 
   constructor(
@@ -73,11 +73,11 @@ export class Uploads {
     }
   }
 
-  async #run(job: Job, request: UploadRequest, commits: Negotiated, store: ObjectStore): Promise<Output> {
+  async #run(job: PendingUpload, request: UploadRequest, commits: Negotiated, store: ObjectStore): Promise<Output> {
     if (this.#processes.size >= this.limits.waiting) throw busy('processes');
     return this.#processes.add(async () => {
       // For the copy of the commits, and for the answer.
-      const needed = 2 * bytesOf(commits.sent.skills) + bytesOf(commits.base?.skills ?? []);
+      const needed = 2 * bytesOfSkills(commits.sent.skills) + bytesOfSkills(commits.base?.skills ?? []);
       const reserved = [...this.#jobs.values()].reduce((sum, { reservedBytes }) => sum + reservedBytes, 0);
       if (reserved + needed > this.limits.answerBytes) throw busy('disk space');
       job.reservedBytes = needed;

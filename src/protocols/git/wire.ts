@@ -12,10 +12,10 @@ const CAPABILITIES_V0 = `multi_ack multi_ack_detailed no-done thin-pack side-ban
 // Not ref-in-want, though it is meant for replicas that differ: `git clone` fails when the branch has moved under it.
 const CAPABILITIES_V2 = ['version 2', 'ls-refs', 'fetch=shallow'];
 
-export type Version = 0 | 2;
+export type ProtocolVersion = 0 | 2;
 
 /** From the `Git-Protocol` header. A server may answer version 1 with 0. */
-export function versionOf(header: string | undefined): Version {
+export function versionOf(header: string | undefined): ProtocolVersion {
   return header?.split(':').includes('version=2') ? 2 : 0;
 }
 
@@ -54,7 +54,7 @@ export class UploadRequest {
   readonly #lines: string[];
 
   constructor(
-    readonly version: Version,
+    readonly version: ProtocolVersion,
     readonly body: Buffer,
   ) {
     this.#lines = linesOf(body);

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 import { SKILL_FILE } from '../../contract/names.js';
 import { archiveUrl, resourceUrl } from '../../contract/urls.js';
 import { pace } from '../../runtime/pace.js';
@@ -38,7 +38,7 @@ const FORMATS = {
 };
 
 /** One index. It keeps its validator and not its text, which can be many megabytes and is quick to write again. */
-export class Listing {
+export class WellKnownIndex {
   /** The SHA-256 of the text. */
   digest = '';
   /** In bytes. */
@@ -50,8 +50,8 @@ export class Listing {
     private readonly baseUrl: string,
   ) {}
 
-  static async of(version: IndexVersion, skills: readonly Indexed[], baseUrl: string): Promise<Listing> {
-    const listing = new Listing(version, skills, baseUrl);
+  static async of(version: IndexVersion, skills: readonly Indexed[], baseUrl: string): Promise<WellKnownIndex> {
+    const listing = new WellKnownIndex(version, skills, baseUrl);
     const hash = createHash('sha256');
     for await (const chunk of listing.chunks()) {
       hash.update(chunk);

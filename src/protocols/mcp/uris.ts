@@ -3,17 +3,17 @@ import { encodePath } from '../../contract/urls.js';
 
 const SKILL_URI = /^skill:\/\/([^/]+)\/([^/]+)(?:\/([^?#]+))?$/;
 
-export interface SkillPlace {
+export interface SkillAddress {
   source: string;
   name: string;
 }
 
-export interface Address extends SkillPlace {
+export interface Address extends SkillAddress {
   /** Empty for the skill's own folder. */
   path: string;
 }
 
-export function uriOf({ source, name }: SkillPlace, path: string): string {
+export function uriOf({ source, name }: SkillAddress, path: string): string {
   return `skill://${source}/${name}/${encodePath(path)}`;
 }
 

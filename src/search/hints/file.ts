@@ -1,9 +1,8 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { clipped } from '../../contract/clip.js';
+import { clipped, decodeText, NOT_UTF8 } from '../../contract/text.js';
 import { messageOf } from '../../contract/errors.js';
 import { ownNameOf, type SkillRef } from '../../contract/scope.js';
-import { decodeText, NOT_UTF8 } from '../../contract/text.js';
 import type { Hints } from './parse.js';
 
 const MAX_FILE_BYTES = 8 * 1024 * 1024;

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml';
-import { clipped } from '../../contract/clip.js';
+import { clipped } from '../../contract/text.js';
 
 /** Phrases by a skill's own name, or by `plugin:name`. */
 export type Hints = Map<string, string[]>;

@@ -1,6 +1,6 @@
 import { groupWordsOf } from '../../contract/menu.js';
 import { FIELDS, type SearchDocument } from './fields.js';
-import { keyOf } from './keys.js';
+import { termKeyOf } from './keys.js';
 import { joinSpellings, PostingWriter, type Segment } from './segment.js';
 import {
   characterTerms,
@@ -74,7 +74,7 @@ class SegmentBuilder {
     const lists = new Map<number, number[]>();
     let numbers = 0;
     for (const [term, list] of this.#postings) {
-      lists.set(keyOf(term), list);
+      lists.set(termKeyOf(term), list);
       numbers += list.length;
     }
     const writer = new PostingWriter(lists.size, 2 * numbers);

@@ -1,11 +1,11 @@
 import { isCjk } from '../tokens.js';
 import { FIELDS } from './fields.js';
-import { indexIn, keyOf } from './keys.js';
+import { indexIn, termKeyOf } from './keys.js';
 import { meanLengths, NO_POSTINGS, weigh, type Postings } from './postings.js';
 import { PostingReader, sizeOf, type Segment } from './segment.js';
 
 /** Where the index holds a document. */
-export interface Place {
+export interface DocumentRef {
   segment: Segment;
   document: number;
 }
@@ -35,12 +35,12 @@ export class Corpus {
   readonly #meanLengths: number[];
   readonly #cjkPopulation: number;
 
-  constructor(places: readonly Place[]) {
-    this.size = places.length;
-    this.positions = new Uint32Array(places.length);
+  constructor(documents: readonly DocumentRef[]) {
+    this.size = documents.length;
+    this.positions = new Uint32Array(documents.length);
     const [sums, holders] = [FIELDS.map(() => 0), FIELDS.map(() => 0)];
     let cjkDocuments = 0;
-    places.forEach(({ segment, document }, position) => {
+    documents.forEach(({ segment, document }, position) => {
       if (!this.#numbers.has(segment)) this.#numbers.set(segment, new Int32Array(sizeOf(segment)).fill(HIDDEN));
       this.#numbers.get(segment)![document] = position;
       cjkDocuments += segment.holdsCjk[document]!;
@@ -74,7 +74,7 @@ export class Corpus {
     let known = cache.byCorpus.get(this);
     if (!known) cache.byCorpus.set(this, (known = new Map<number, Postings>()));
     // By key, since a term may be a slice of a long query, all of which it would keep in memory.
-    const key = keyOf(term);
+    const key = termKeyOf(term);
     let postings = known.get(key);
     if (!postings) {
       postings = this.#weigh(key, isCjk(term) ? this.#cjkPopulation : this.size);

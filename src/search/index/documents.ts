@@ -26,7 +26,7 @@ export interface HintedSkill {
   hints: readonly string[];
 }
 
-export interface Reading extends HintedSkill {
+export interface ReadDocument extends HintedSkill {
   document: SearchDocument;
   /** Its files could not be read, so the document has only what the frontmatter says. */
   isPartial: boolean;
@@ -52,7 +52,7 @@ async function examplesOf(file: TreeFile | undefined): Promise<string[]> {
   }
 }
 
-export async function readDocument({ skill, hints }: HintedSkill): Promise<Reading> {
+export async function readDocument({ skill, hints }: HintedSkill): Promise<ReadDocument> {
   const { description, frontmatter } = skill.version.header;
   const head = { name: skill.name, plugin: skill.plugin, description, hints: [...hintsIn(frontmatter), ...hints] };
   try {
@@ -68,8 +68,8 @@ function charactersIn({ description, hints = [], examples = [], body }: SearchDo
   return [description, ...hints, ...examples, body].reduce((sum, text) => sum + text.length, 0);
 }
 
-export async function* readInBatches(skills: readonly HintedSkill[]): AsyncGenerator<Reading[]> {
-  let batch: Reading[] = [];
+export async function* readInBatches(skills: readonly HintedSkill[]): AsyncGenerator<ReadDocument[]> {
+  let batch: ReadDocument[] = [];
   let characters = 0;
   for (let start = 0; start < skills.length; start += READ_AHEAD) {
     await pace();

@@ -2,7 +2,7 @@
  * A 53-bit hash that stands for a term, in a quarter of the room that its letters and a table of them would take.
  * Among a million terms, a query's term is mistaken for another about once in ten billion times.
  */
-export function keyOf(term: string): number {
+export function termKeyOf(term: string): number {
   let low = 0x811c9dc5;
   let high = 0x2545f491;
   for (let at = 0; at < term.length; at++) {

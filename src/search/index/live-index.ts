@@ -1,19 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ownNameOf, type SkillRef } from '../../contract/scope.js';
 import { pace } from '../../runtime/pace.js';
-import type { Place } from './corpus.js';
-import { readDocument, readInBatches, type HintedSkill, type Reading, type SearchSkill } from './documents.js';
+import type { DocumentRef } from './corpus.js';
+import { readDocument, readInBatches, type HintedSkill, type ReadDocument, type SearchSkill } from './documents.js';
 import { nextMerge } from './merge.js';
 import type { Segment } from './segment.js';
-import type { IndexThread } from './thread.js';
+import { JobThread } from '../../runtime/worker.js';
+import type { IndexJobs } from './worker.js';
 
 /** Where a skill is indexed, and under which name. */
-export interface NamedPlace extends Place {
+export interface NamedDocument extends DocumentRef {
   name: string;
 }
 
 /** It does not hold the skill itself, so that the index keeps no old version in memory. */
-interface Entry extends NamedPlace {
+interface IndexedSkill extends NamedDocument {
   versionKey: string;
   hints: readonly string[];
   /** Its version is hidden from some who may see the skill. */
@@ -28,10 +29,10 @@ export class LiveIndex {
   /** Rises whenever a place that `placeOf` gave may have changed. */
   revision = 0;
   /** By source, and then by `idOf`. */
-  readonly #entries = new Map<string, Map<string, Entry>>();
+  readonly #entries = new Map<string, Map<string, IndexedSkill>>();
   /** Each segment's entries that are still wanted, in the order of its documents. */
-  readonly #inUse = new Map<Segment, Set<Entry>>();
-  readonly #partial = new Set<Entry>();
+  readonly #inUse = new Map<Segment, Set<IndexedSkill>>();
+  readonly #partial = new Set<IndexedSkill>();
 
   constructor(private readonly thread: IndexThread) {}
 
@@ -41,7 +42,7 @@ export class LiveIndex {
   }
 
   /** Until a change is indexed, the skill's former version answers for it, unless the caller may not see that one. */
-  placeOf(skill: SearchSkill): NamedPlace | undefined {
+  documentOf(skill: SearchSkill): NamedDocument | undefined {
     const entry = this.#entries.get(skill.source)?.get(idOf(skill));
     return entry?.isRestricted && entry.versionKey !== skill.version.key ? undefined : entry;
   }
@@ -70,8 +71,8 @@ export class LiveIndex {
 
   /** Forgets a source's skills that are gone, and lists those that have to be read. */
   async #dueIn(source: string, wanted: readonly HintedSkill[]): Promise<HintedSkill[]> {
-    const known = this.#entries.get(source) ?? new Map<string, Entry>();
-    const kept = new Map<string, Entry>();
+    const known = this.#entries.get(source) ?? new Map<string, IndexedSkill>();
+    const kept = new Map<string, IndexedSkill>();
     const [due, gaps]: [HintedSkill[], HintedSkill[]] = [[], []];
     for (const each of wanted) {
       const { skill, hints } = each;
@@ -92,12 +93,12 @@ export class LiveIndex {
     return gaps[0] && !(await readDocument(gaps[0])).isPartial ? due.concat(gaps) : due;
   }
 
-  async #add(batch: Reading[]): Promise<void> {
+  async #add(batch: ReadDocument[]): Promise<void> {
     const segment = await this.thread.run(
       'buildSegment',
       batch.map(({ document }) => document),
     );
-    const added = new Set<Entry>();
+    const added = new Set<IndexedSkill>();
     this.#inUse.set(segment, added);
     batch.forEach(({ skill, hints, isPartial }, document) => {
       const entry = {
@@ -118,7 +119,7 @@ export class LiveIndex {
     await this.#merge();
   }
 
-  #drop(entry: Entry): void {
+  #drop(entry: IndexedSkill): void {
     const others = this.#inUse.get(entry.segment)!;
     others.delete(entry);
     if (others.size === 0) this.#inUse.delete(entry.segment);
@@ -136,4 +137,12 @@ export class LiveIndex {
       this.revision++;
     }
   }
+}
+
+export type IndexThread = JobThread<IndexJobs>;
+
+export function indexThread(): IndexThread {
+  // Under a low ceiling V8 collects early, and the thread stays at a fraction of it.
+  const resourceLimits = { maxYoungGenerationSizeMb: 8, maxOldGenerationSizeMb: 256 };
+  return new JobThread(new URL('./worker.js', import.meta.url), { resourceLimits, idleMs: 1000 });
 }

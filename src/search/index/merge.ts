@@ -1,10 +1,10 @@
 import { FIELDS } from './fields.js';
-import { indexIn, keyOf } from './keys.js';
-import { bytesOf, joinSpellings, PostingReader, PostingWriter, sizeOf, type Segment } from './segment.js';
+import { indexIn, termKeyOf } from './keys.js';
+import { bytesOfSegment, joinSpellings, PostingReader, PostingWriter, sizeOf, type Segment } from './segment.js';
 import { spelledTerm } from '../tokens.js';
 
 /** A segment, and the documents of it that are still wanted, in ascending order. */
-export interface Part {
+export interface SegmentPart {
   segment: Segment;
   documents: number[];
 }
@@ -22,7 +22,7 @@ export function nextMerge(inUse: ReadonlyMap<Segment, { size: number }>): Segmen
   const tiers: Segment[][] = [];
   for (const [segment, { size }] of inUse) {
     if (size < MIN_SHARE_IN_USE * sizeOf(segment)) return [segment];
-    const bytes = bytesOf(segment);
+    const bytes = bytesOfSegment(segment);
     if (bytes >= FULL_BYTES) continue;
     const tier = (tiers[Math.floor(Math.log(FULL_BYTES / bytes) / Math.log(MERGED_AT_ONCE))] ??= []);
     if (tier.push(segment) === MERGED_AT_ONCE) return tier;
@@ -31,7 +31,7 @@ export function nextMerge(inUse: ReadonlyMap<Segment, { size: number }>): Segmen
 }
 
 /** One segment of the parts' documents, numbered in their order. No text is read again. */
-export function mergeSegments(parts: readonly Part[]): Segment {
+export function mergeSegments(parts: readonly SegmentPart[]): Segment {
   const lengths: number[] = [];
   const holdsCjk: number[] = [];
   const inputs = parts.map(({ segment, documents }) => {
@@ -66,6 +66,6 @@ export function mergeSegments(parts: readonly Part[]): Segment {
     ...terms,
     lengths: Uint32Array.from(lengths),
     holdsCjk: Uint8Array.from(holdsCjk),
-    spellings: joinSpellings([...words].filter((word) => indexIn(terms.keys, keyOf(spelledTerm(word))) >= 0)),
+    spellings: joinSpellings([...words].filter((word) => indexIn(terms.keys, termKeyOf(spelledTerm(word))) >= 0)),
   };
 }

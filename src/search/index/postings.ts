@@ -104,13 +104,13 @@ export function weigh(
 }
 
 /** Where a document's weight and fields stand, or -1 if it does not hold the term. */
-export function placeIn({ documents, fields, isDense }: Postings, document: number): number {
+export function offsetIn({ documents, fields, isDense }: Postings, document: number): number {
   if (isDense) return fields[document] ? document : -1;
   return indexIn(documents, document);
 }
 
 /** The fields in which a document holds a term. */
 export function fieldsIn(postings: Postings, document: number): number {
-  const at = placeIn(postings, document);
+  const at = offsetIn(postings, document);
   return at < 0 ? 0 : postings.fields[at]!;
 }

@@ -18,7 +18,7 @@ export interface Segment {
 }
 
 export const sizeOf = (segment: Segment): number => segment.holdsCjk.length;
-export const bytesOf = ({ keys, starts, postings }: Segment): number =>
+export const bytesOfSegment = ({ keys, starts, postings }: Segment): number =>
   keys.byteLength + starts.byteLength + postings.byteLength;
 export const joinSpellings = (words: Iterable<string>): string => `\n${[...words].join('\n')}\n`;
 

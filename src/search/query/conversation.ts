@@ -13,7 +13,7 @@ const BRIEF_WORDS = 5;
 const MAX_CONTEXT_SCORE = 30;
 const MIN_CONTEXT_WEIGHT = 0.02;
 
-export interface Setting {
+export interface TurnOptions {
   corpus: Corpus;
   /** How many top results are wanted. */
   limit: number;
@@ -35,7 +35,7 @@ export interface Verdict {
   evidence?: Evidence;
 }
 
-export async function judgeTurn(text: string, { corpus, limit, priors, isExact }: Setting): Promise<Verdict> {
+export async function judgeTurn(text: string, { corpus, limit, priors, isExact }: TurnOptions): Promise<Verdict> {
   const { positions, size } = corpus;
   const query = await readQuery(text, corpus, isExact);
   const priorOf = (document: number) => priors?.[positions[document]!] ?? 1;
@@ -62,16 +62,16 @@ export async function judgeTurn(text: string, { corpus, limit, priors, isExact }
 }
 
 /** The earlier turns count so far as the last one is short and finds nothing that fits. */
-export async function judgeTurns(turns: readonly string[], setting: Setting): Promise<Verdict> {
-  const own = await judgeTurn(turns.at(-1)!, setting);
+export async function judgeTurns(turns: readonly string[], options: TurnOptions): Promise<Verdict> {
+  const own = await judgeTurn(turns.at(-1)!, options);
   const brevity = 1 / (1 + (own.query.length / BRIEF_WORDS) ** 4);
   const weight = brevity * (1 - own.chance / CONFIDENT);
   if (turns.length === 1 || weight < MIN_CONTEXT_WEIGHT) return own;
   await pace();
-  const earlier = await judgeTurns(turns.slice(0, -1), setting);
+  const earlier = await judgeTurns(turns.slice(0, -1), options);
   if (earlier.best === 0) return own;
 
-  const { corpus, limit } = setting;
+  const { corpus, limit } = options;
   const scale = (weight * earlier.chance * MAX_CONTEXT_SCORE * idf(1, corpus.size)) / earlier.best;
   const scores = own.scores.map((score, document) => score + scale * earlier.scores[document]!);
   const top = topOf(scores, corpus.positions, limit);

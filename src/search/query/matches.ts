@@ -1,4 +1,4 @@
-import { placeIn } from '../index/postings.js';
+import { offsetIn } from '../index/postings.js';
 import type { Query, QueryTerm } from './query.js';
 
 /** A term of the query that a document holds, with what it earns there. */
@@ -15,7 +15,7 @@ function matchesAmong(terms: QueryTerm[], document: number): Match[] {
   for (const term of terms) {
     const { way, factor, postings } = term;
     // Pairs and characters only add to the matches of words.
-    const at = way === 'pair' || way === 'character' ? -1 : placeIn(postings, document);
+    const at = way === 'pair' || way === 'character' ? -1 : offsetIn(postings, document);
     if (at >= 0) matches.push({ term, fields: postings.fields[at]!, score: factor * postings.weights[at]! });
   }
   return matches;

@@ -53,7 +53,7 @@ export interface Query {
   commonness: Commonness;
 }
 
-type Wanted = Omit<QueryTerm, 'postings'>;
+type TermToFind = Omit<QueryTerm, 'postings'>;
 
 /** The words of a pair, and the CJK terms that hold a character, have scored already, so these only add to them. */
 const FACTORS = { word: 1, pair: 0.3, cjk: 0.7, character: 0.2 };
@@ -74,8 +74,8 @@ const TERMS_BETWEEN_PAUSES = 256;
 /** CJK text gives about two tokens for each word. */
 const wordsIn = (tokens: string[]) => tokens.reduce((sum, token) => sum + (isCjk(token) ? 0.5 : 1), 0);
 
-function weighRepeats(way: keyof typeof FACTORS, words: string[], terms = words): Wanted[] {
-  const distinct = new Map<string, Wanted>();
+function weighRepeats(way: keyof typeof FACTORS, words: string[], terms = words): TermToFind[] {
+  const distinct = new Map<string, TermToFind>();
   terms.forEach((term, at) => {
     const known = distinct.get(term);
     if (known) known.factor++;
@@ -86,7 +86,7 @@ function weighRepeats(way: keyof typeof FACTORS, words: string[], terms = words)
   return [...distinct.values()];
 }
 
-async function translate(text: string): Promise<Wanted[]> {
+async function translate(text: string): Promise<TermToFind[]> {
   const phrases = chinesePhrases(text);
   if (phrases.length === 0) return [];
   const dictionary = await loadDictionary();
@@ -103,15 +103,21 @@ async function translate(text: string): Promise<Wanted[]> {
     const translations = translationsOf(word, dictionary);
     // A vector of unit length, so that a word with many meanings is no louder than a word with one.
     const factor = 1 / Math.sqrt(translations.size);
-    return Array.from(translations, ([term, meaning]): Wanted => ({ term, factor, way: 'translation', word, meaning }));
+    return Array.from(translations, ([term, meaning]): TermToFind => ({
+      term,
+      factor,
+      way: 'translation',
+      word,
+      meaning,
+    }));
   });
 }
 
-function lookUp({ term, factor, way, word, meaning }: Wanted, corpus: Corpus): QueryTerm {
+function lookUp({ term, factor, way, word, meaning }: TermToFind, corpus: Corpus): QueryTerm {
   return { term, factor, way, word, meaning, postings: corpus.postings(term) };
 }
 
-async function lookUpAll(wanted: Wanted[], corpus: Corpus): Promise<QueryTerm[]> {
+async function lookUpAll(wanted: TermToFind[], corpus: Corpus): Promise<QueryTerm[]> {
   const terms: QueryTerm[] = [];
   for (const each of wanted) if (terms.push(lookUp(each, corpus)) % TERMS_BETWEEN_PAUSES === 0) await pace();
   return terms;
@@ -156,7 +162,7 @@ export async function readQuery(written: string, corpus: Corpus, isExact: boolea
     wanted = wanted.concat(await translate(text));
   }
   const terms = await lookUpAll(wanted, corpus);
-  const spelled = tokens.map((word): Wanted => ({ term: spelledTerm(word), factor: 1, way: 'word', word }));
+  const spelled = tokens.map((word): TermToFind => ({ term: spelledTerm(word), factor: 1, way: 'word', word }));
   const spellings = (await lookUpAll(spelled, corpus)).filter(({ postings }) => postings.heldIn & IN_ENTRY);
 
   const commonness = await loadCommonness();

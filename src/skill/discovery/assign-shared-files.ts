@@ -1,7 +1,7 @@
 import { forEachPaced, pace } from '../../runtime/pace.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { Selection } from './selection.js';
-import { SharedFiles, sharingOf, type Link, type SharedFile, type Sharing } from '../files/shared-files.js';
+import type { PathFilter } from './path-filter.js';
+import { SharedFiles, sharingOf, type Symlink, type SharedFile, type Sharing } from '../files/shared-files.js';
 import { pathWithin } from '../tree.js';
 
 /** By the root of their plugin, or under undefined for those that lie in none. */
@@ -11,7 +11,7 @@ export type SharedByPlugin = ReadonlyMap<string | undefined, SharedFiles>;
 const mayShare = ({ isOfSkill, isNearSkill, plugins }: ScannedFolder) =>
   !isOfSkill && !isNearSkill && !plugins?.isUnknown;
 
-function isSame(known: SharedFiles, files: SharedFile[], links: Link[], common: SharedFiles | undefined): boolean {
+function isSame(known: SharedFiles, files: SharedFile[], links: Symlink[], common: SharedFiles | undefined): boolean {
   const knownFiles = new Set(known.found);
   const knownLinks = new Map(known.links.map(({ path, target }) => [path, target]));
   return (
@@ -26,11 +26,11 @@ function isSame(known: SharedFiles, files: SharedFile[], links: Link[], common: 
 /** Sorts the shared files that a walk found by plugin. A set of `previous` that is unchanged is kept. */
 export async function gatherShared(
   source: ScannedFolder,
-  selection: Selection,
+  pathFilter: PathFilter,
   previous: SharedByPlugin | undefined,
 ): Promise<SharedByPlugin> {
   // The files of no plugin come first, since a plugin's links may lead to them.
-  const found = new Map<string | undefined, { files: SharedFile[]; links: Link[] }>([
+  const found = new Map<string | undefined, { files: SharedFile[]; links: Symlink[] }>([
     [undefined, { files: [], links: [] }],
   ]);
   await forEachPaced(source.all(mayShare), ({ sharedFiles, links, plugins, shown }) => {
@@ -38,7 +38,7 @@ export async function gatherShared(
     const root = plugins?.rootAbove(shown);
     if (!found.has(root)) found.set(root, { files: [], links: [] });
     for (const file of sharedFiles?.values() ?? []) found.get(root)!.files.push(file);
-    for (const link of links ?? []) if (selection.shares(link.path)) found.get(root)!.links.push(link);
+    for (const link of links ?? []) if (pathFilter.shares(link.path)) found.get(root)!.links.push(link);
   });
 
   const sets = new Map<string | undefined, SharedFiles>();

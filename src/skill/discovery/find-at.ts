@@ -2,9 +2,8 @@ import { mayBeNearSkillFile } from './near-skill-file.js';
 import { isSkillFileName, skillFileEntry, type SkillVersion } from '../skill.js';
 import { SourceLimitError } from '../limits.js';
 import { isManifestPath } from '../plugins/manifest-files.js';
-import type { DiscoveryRules } from './selection.js';
+import { pathFilterOf, type DiscoveryRules } from './path-filter.js';
 import { scanSource, type Scan, type ScanOptions } from './scan.js';
-import { selectionOf } from './selection.js';
 import { baseName, folderOf, type Tree } from '../tree.js';
 
 const NEVER = new AbortController().signal;
@@ -42,7 +41,7 @@ export async function findSkillAt(
 
 /** Whether a change to this file can change skills outside its own folder. */
 export function affectsOtherFolders(path: string, rules: DiscoveryRules): boolean {
-  const selection = selectionOf(rules);
-  const isNear = selection.sharesAny && mayBeNearSkillFile(baseName(path)) && !isSkillFileName(baseName(path));
-  return isManifestPath(path) || selection.shares(path) || isNear;
+  const pathFilter = pathFilterOf(rules);
+  const isNear = pathFilter.sharesAny && mayBeNearSkillFile(baseName(path)) && !isSkillFileName(baseName(path));
+  return isManifestPath(path) || pathFilter.shares(path) || isNear;
 }

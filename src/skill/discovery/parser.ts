@@ -36,7 +36,7 @@ export class Parser {
   ): Promise<ReturnType<Parsers[Kind]>> {
     if (IS_LIGHT[kind](input[0])) {
       // Many files wait for the same pause, and only some of them fit in the slice after it.
-      for (let pause; (pause = pace()); ) await pause;
+      for (let pause; (pause = pace());) await pause;
       return (PARSERS[kind] as (...input: unknown[]) => ReturnType<Parsers[Kind]>)(...input);
     }
     return this.#queue.add(() => {

@@ -3,7 +3,7 @@ import { SKILL_FILE } from '../../contract/names.js';
 import { decodeText } from '../../contract/text.js';
 import { ownFile } from '../files/file-within.js';
 import { isRefusal, placed, refusal, unreadable, warning, type Finding } from '../finding.js';
-import { keyOf, openSkillFile, skillFileEntry, type SkillVersion, type SkillPlace } from '../skill.js';
+import { versionKeyOf, openSkillFile, skillFileEntry, type SkillVersion, type SkillLocation } from '../skill.js';
 import { LIMITS } from '../limits.js';
 import { NO_POLICY, POLICY_FILE, POLICY_KEY, unusablePolicy, type Policy } from '../format/openai-policy.js';
 import type { Parser } from './parser.js';
@@ -14,7 +14,7 @@ import { SETTLE_MS, UnreadableError, type Tree, type TreeEntry, type TreeFile } 
 const NONE: readonly never[] = [];
 
 /** Ties what was found in a SKILL.md to that file, and adds what its name and place give away. */
-function skillFileFindings(findings: readonly Finding[], fileName: string, { path }: SkillPlace): Finding[] {
+function skillFileFindings(findings: readonly Finding[], fileName: string, { path }: SkillLocation): Finding[] {
   const all = [...findings];
   if (fileName !== SKILL_FILE) {
     all.push(
@@ -44,9 +44,9 @@ async function unlessUnreadable<Result>(reading: Promise<Result>, instead: () =>
 /** What was read of a file, and how many of its bytes were parsed for that. */
 type Sized<Reading> = Reading & { size?: number };
 
-async function headerOf(file: TreeFile, place: SkillPlace, parser: Parser): Promise<Sized<HeaderReading>> {
+async function headerOf(file: TreeFile, location: SkillLocation, parser: Parser): Promise<Sized<HeaderReading>> {
   const bytes = await file.read(holdsFrontmatter);
-  const rules = { folderName: place.folderName, lenientNames: place.selection.rules.lenientNames };
+  const rules = { folderName: location.folderName, lenientNames: location.pathFilter.rules.lenientNames };
   const frontmatter = throughFrontmatter(bytes);
   if (!frontmatter) return readHeader(bytes, rules);
   return Object.assign(await parser.parse('header', frontmatter, rules), { size: frontmatter.length });
@@ -70,7 +70,7 @@ async function openOnceSaved(tree: Tree, folder: string, entry: TreeEntry): Prom
   return openSkillFile(tree, folder, entry);
 }
 
-const isSamePlace = (a: SkillPlace, b: SkillPlace) =>
+const isSameLocation = (a: SkillLocation, b: SkillLocation) =>
   a.plugin === b.plugin &&
   a.pluginPath === b.pluginPath &&
   a.isPluginUnknown === b.isPluginUnknown &&
@@ -85,7 +85,7 @@ export async function readSkill(
   tree: Tree,
   folder: string,
   entries: readonly TreeEntry[],
-  place: SkillPlace,
+  location: SkillLocation,
   parser: Parser,
   previous?: SkillVersion,
 ): Promise<SkillVersion> {
@@ -96,32 +96,32 @@ export async function readSkill(
     : 'absent';
   const stamp = 'stamp' in file ? file.stamp : undefined;
   const policyStamp = typeof policyFile === 'string' ? policyFile : policyFile.stamp;
-  if (stamp && stamp === previous?.stamp && policyStamp === previous.policyStamp && isSamePlace(place, previous))
+  if (stamp && stamp === previous?.stamp && policyStamp === previous.policyStamp && isSameLocation(location, previous))
     return previous;
 
   const reading: Sized<HeaderReading> =
     'stamp' in file
-      ? await unlessUnreadable(headerOf(file, place, parser), () => ({ findings: [unreadable(entry.name)] }))
+      ? await unlessUnreadable(headerOf(file, location, parser), () => ({ findings: [unreadable(entry.name)] }))
       : { findings: [file] };
   const policy = await policyOf(policyFile, parser);
-  const findings = [...skillFileFindings(reading.findings, entry.name, place), ...policy.findings];
+  const findings = [...skillFileFindings(reading.findings, entry.name, location), ...policy.findings];
   const header = findings.some(isRefusal) ? undefined : reading.header;
   const version = {
     key: '',
     treeId: await tree.idOf?.(folder),
-    source: place.source,
-    selection: place.selection,
-    path: place.path,
-    folderName: place.folderName,
-    plugin: place.plugin,
-    pluginPath: place.pluginPath,
-    isPluginUnknown: place.isPluginUnknown,
-    isNested: place.isNested,
-    isLinked: place.isLinked,
-    name: header?.name ?? reading.name ?? place.folderName,
+    source: location.source,
+    pathFilter: location.pathFilter,
+    path: location.path,
+    folderName: location.folderName,
+    plugin: location.plugin,
+    pluginPath: location.pluginPath,
+    isPluginUnknown: location.isPluginUnknown,
+    isNested: location.isNested,
+    isLinked: location.isLinked,
+    name: header?.name ?? reading.name ?? location.folderName,
     header,
     isExplicitOnly: policy.isExplicitOnly,
-    diagnostics: findings.length > 0 ? placed(findings, place) : NONE,
+    diagnostics: findings.length > 0 ? placed(findings, location) : NONE,
     openTree: await tree.detach(folder),
     sharing: undefined,
     innerSkills: NONE,
@@ -130,6 +130,6 @@ export async function readSkill(
     policyStamp,
     observed: new ObservedStamps(),
   };
-  version.key = keyOf(version);
+  version.key = versionKeyOf(version);
   return version;
 }

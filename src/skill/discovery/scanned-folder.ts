@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../../contract/api.js';
 import type { SkillVersion } from '../skill.js';
 import type { Plugins } from '../plugins/plugins.js';
-import type { Link, SharedFile } from '../files/shared-files.js';
+import type { Symlink, SharedFile } from '../files/shared-files.js';
 
 /** What a scan remembers of a folder, so that the next one can skip it. */
 export class ScannedFolder {
@@ -14,7 +14,7 @@ export class ScannedFolder {
   findings: Diagnostic[] | undefined;
   /** These two are gathered only in a source that shares files. */
   sharedFiles: Map<string, SharedFile> | undefined;
-  links: (Link & { real: string })[] | undefined;
+  links: (Symlink & { real: string })[] | undefined;
   /** What a link leads to can change with no change to the folders above the link. */
   holdsLinks = false;
   /** It looks like a skill that is misnamed or switched off, so no file in or below it is shared. */

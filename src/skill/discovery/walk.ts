@@ -1,5 +1,5 @@
 import { toName } from '../../contract/names.js';
-import { isMountFolder, isSkipped, isUnusable } from '../../contract/withheld.js';
+import { isMountFolder, isSkipped, isUnusable, unmounted } from '../../contract/withheld.js';
 import { forEachPaced, pace, visitPaced } from '../../runtime/pace.js';
 import { placed, quoted, refusal, unreadable, warning, type Finding } from '../finding.js';
 import { isSkillFileName, skillFileEntry, type SkillVersion } from '../skill.js';
@@ -13,11 +13,9 @@ import { SourceUsage } from './source-usage.js';
 import { isTestInput, TEST_SKILL } from './test-folders.js';
 import { WalkFilter } from './walk-filter.js';
 import { readSkill } from './read-skill.js';
-import type { DiscoveryRules } from './selection.js';
+import { pathFilterOf, type DiscoveryRules, type PathFilter } from './path-filter.js';
 import { ScannedFolder } from './scanned-folder.js';
-import { selectionOf, type Selection } from './selection.js';
 import { baseName, ChangedError, joinPath, pathWithin, UnreadableError, type Tree, type TreeEntry } from '../tree.js';
-import { unmounted } from '../files/link-targets.js';
 
 export interface WalkOptions {
   source: string;
@@ -70,7 +68,7 @@ export class Walk {
   /** A SKILL.md among them makes no skill until `inspectRoot` is called. */
   rootEntries: TreeEntry[] = [];
   #hasRootFile = false;
-  readonly #selection: Selection;
+  readonly #pathFilter: PathFilter;
   readonly #filter: WalkFilter;
   readonly #visits: Visit[];
   readonly #usage = new SourceUsage();
@@ -81,8 +79,8 @@ export class Walk {
     private readonly tree: Tree,
     private readonly options: WalkOptions,
   ) {
-    this.#selection = selectionOf(options.rules);
-    this.#filter = new WalkFilter(this.#selection, options.only);
+    this.#pathFilter = pathFilterOf(options.rules);
+    this.#filter = new WalkFilter(this.#pathFilter, options.only);
     this.root = new ScannedFolder('', options.base, undefined, false);
     this.#visits = [{ folder: this.root, before: options.previous?.root, parent: undefined, depth: 0 }];
   }
@@ -112,7 +110,7 @@ export class Walk {
       const readsManifests = (!folder.isInSkill || this.options.rules.nested) && mayHoldManifests(entries);
       folder.plugins = readsManifests ? await this.#pluginsIn(visit, entries) : parent?.folder.plugins;
       const relevant = await this.#relevantIn(folder, entries);
-      if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#selection.chooses(folder.shown))
+      if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#pathFilter.chooses(folder.shown))
         await this.#takeSkill(visit, entries);
       if (folder.skill && this.#isRenamedByLink(folder.skill, folder.real))
         return this.#passOver(folder, RENAMING_LINK);
@@ -141,9 +139,9 @@ export class Walk {
     const { folder, parent } = visit;
     // A link is no way around the rules for where its target lies.
     const home = this.#homeOf(folder.real);
-    if (!this.#selection.chooses(home)) return;
+    if (!this.#pathFilter.chooses(home)) return;
     const isNamed = () => folder.plugins?.names(folder.shown, parent!.folder.skillFileName !== undefined);
-    const isTest = (path: string) => isTestInput(path, this.#selection, folder.plugins);
+    const isTest = (path: string) => isTestInput(path, this.#pathFilter, folder.plugins);
     if (folder.isInSkill && !this.options.rules.nested && !isNamed()) {
       // The skill around it carries the diagnostic, unless that is left out.
       if (!nearest(parent, ({ skill }) => skill)) this.#passOver(folder, nestedSkill(folder.skillFileName!));
@@ -169,7 +167,7 @@ export class Walk {
   async #inspect({ folder, before }: Visit, entries: TreeEntry[]): Promise<SkillVersion> {
     const place = {
       source: this.options.source,
-      selection: this.#selection,
+      pathFilter: this.#pathFilter,
       path: folder.shown || '.',
       // A repository's name need not follow the rules of a skill's.
       folderName: baseName(folder.shown) || toName(this.options.baseName) || this.options.baseName,
@@ -244,7 +242,7 @@ export class Walk {
     const path = joinPath(folder.shown, name);
     try {
       // Under another name than its mount gives it, a file could be one of a skill's.
-      if (this.#selection.shares(path) && this.#homeOf(real) === path) {
+      if (this.#pathFilter.shares(path) && this.#homeOf(real) === path) {
         const content = await this.tree.file(real);
         const known = before?.sharedFiles?.get(name);
         const isSame = known?.content.stamp === content.stamp && known.content.settled;
@@ -264,7 +262,7 @@ export class Walk {
   #noteNearSkill(folder: ScannedFolder, name: string): void {
     // Without `nested`, even a SKILL.md at the top leaves the files there free to be shared.
     folder.isNearSkill = folder !== this.root || this.options.rules.nested;
-    this.#report(folder, folder.shown, nearSkillFile(name, folder.isNearSkill && this.#selection.sharesAny));
+    this.#report(folder, folder.shown, nearSkillFile(name, folder.isNearSkill && this.#pathFilter.sharesAny));
   }
 
   /** Of all that git ignores, only what looks like skills is worth a note. */
@@ -297,7 +295,7 @@ export class Walk {
       await this.#takeFile(visit, name, target.path);
     } else if (target.kind === 'folder' && (await this.#isBorrowedSkill(folder, inSource, target.path))) {
       await this.#enter(visit, name, target.path);
-    } else if (this.#selection.sharesAny) {
+    } else if (this.#pathFilter.sharesAny) {
       this.#usage.add('folders', 1);
       (folder.links ??= []).push({ path: shown, real, target: unmounted(inSource) });
     }
@@ -341,7 +339,7 @@ export class Walk {
 
   /** What is amiss among a skill's files is reported when they are listed, and what is left out is never reported. */
   #report(folder: ScannedFolder, path: string, finding: Finding): void {
-    if (folder.isOfSkill || !this.#selection.chooses(path)) return;
+    if (folder.isOfSkill || !this.#pathFilter.chooses(path)) return;
     this.#usage.add('folders', 1);
     (folder.findings ??= []).push(...placed([finding], { source: this.options.source, path: path || '.' }));
   }

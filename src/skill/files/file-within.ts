@@ -1,5 +1,5 @@
 import { joinPath, pathWithin, type Tree, type TreeFile } from '../tree.js';
-import { isLinkable } from './link-targets.js';
+import { isLinkable } from '../../contract/withheld.js';
 
 /** A file at a known path. It is `barred` if it is no regular file, or if a link leads out of `folder` or to a path that `isOpen` rejects. */
 export async function fileWithin(

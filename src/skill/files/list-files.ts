@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { byteOrder, SKILL_FILE } from '../../contract/names.js';
-import { isDotName, isNeverServed, isUnusable } from '../../contract/withheld.js';
+import { isDotName, isLinkable, isNeverServed, isUnusable, unmounted } from '../../contract/withheld.js';
 import { isRefusal, quoted, refusal, unreadable, warning, type Finding } from '../finding.js';
 import { openSkillFile, skillFileEntry, type SkillVersion } from '../skill.js';
 import { LIMITS } from '../limits.js';
@@ -16,7 +16,6 @@ import {
   type TreeEntry,
   type TreeFile,
 } from '../tree.js';
-import { isLinkable, unmounted } from './link-targets.js';
 
 export interface FileListing {
   /** In byte order of path, SKILL.md among them, without those under `_shared`. Incomplete if a finding refuses the skill. */
@@ -34,7 +33,7 @@ export interface FileListing {
   stamp: string;
 }
 
-type Listable = Pick<SkillVersion, 'openTree' | 'path' | 'selection' | 'sharing'>;
+type Listable = Pick<SkillVersion, 'openTree' | 'path' | 'pathFilter' | 'sharing'>;
 
 interface Folder {
   shown: string;
@@ -129,13 +128,13 @@ class FileLister {
   /** A file with a dot name in its path needs a pattern of `share`, and such a folder one that may match in it. */
   #isOpen(path: string, isFile: boolean): boolean {
     if (!path.split('/').some(isDotName)) return true;
-    const { selection, path: skillPath } = this.skill;
-    return isFile ? selection.shares(path, folderOf(skillPath)) : selection.mayShareBelow(path, folderOf(skillPath));
+    const { pathFilter, path: skillPath } = this.skill;
+    return isFile ? pathFilter.shares(path, folderOf(skillPath)) : pathFilter.mayShareBelow(path, folderOf(skillPath));
   }
 
   /** A link to a dot folder would show its files under names that need no opening, so all of it must be open. */
   #mayLinkTo(target: string): boolean {
-    return isLinkable(target) || this.skill.selection.shares(unmounted(target), folderOf(this.skill.path));
+    return isLinkable(target) || this.skill.pathFilter.shares(unmounted(target), folderOf(this.skill.path));
   }
 
   #addLinked(link: string, shared: ListedFile[]): void {

@@ -7,7 +7,7 @@ import type { LoadedSkill } from './load.js';
 import { ancestorsOf, folderOf, pathWithin } from '../tree.js';
 
 /** Where a skill lies in its source. */
-interface Place {
+interface SkillFolders {
   path: string;
   pluginPath?: string;
 }
@@ -22,7 +22,7 @@ const MAY_WRITE_PATH = /\.\.[/\\]|[{$]/;
 const WRITTEN_PATH = new RegExp(`(?:${PLACEHOLDER}|${CLIMB})${REST}`, 'gu');
 
 /** Without a manifest, the plugin's folder is taken to be the one that holds `skills/`. */
-const pluginFolderOf = ({ path, pluginPath }: Place) => pluginPath ?? /^(.*)\/skills\//.exec(path)?.[1] ?? '.';
+const pluginFolderOf = ({ path, pluginPath }: SkillFolders) => pluginPath ?? /^(.*)\/skills\//.exec(path)?.[1] ?? '.';
 
 const resolve = (...parts: string[]) => folderOf(posix.join(...parts).replace(/\/$/, ''));
 
@@ -30,7 +30,12 @@ const resolve = (...parts: string[]) => folderOf(posix.join(...parts).replace(/\
  * The paths in the source, outside the skill's folder, that one of its Markdown files writes: in a link, in code or in
  * a sentence. They need not exist. `hasOwn` says whether the skill has a file or folder at a path in it.
  */
-export function outsidePathsIn(text: string, file: string, skill: Place, hasOwn: (path: string) => boolean): string[] {
+export function outsidePathsIn(
+  text: string,
+  file: string,
+  skill: SkillFolders,
+  hasOwn: (path: string) => boolean,
+): string[] {
   if (!MAY_WRITE_PATH.test(text)) return [];
   const inSkill = (path: string) => pathWithin(folderOf(skill.path), path);
   const targets = new Set<string>();

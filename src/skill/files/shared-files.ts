@@ -13,7 +13,7 @@ export interface SharedFile {
 }
 
 /** A symbolic link and where it ends, both relative to the source. */
-export interface Link {
+export interface Symlink {
   readonly path: string;
   readonly target: string;
 }
@@ -32,7 +32,7 @@ export class SharedFiles {
   /** `links` are shared themselves, and may lead to files that are `found` here or in `common`. */
   constructor(
     readonly found: readonly SharedFile[],
-    readonly links: readonly Link[],
+    readonly links: readonly Symlink[],
     readonly common: SharedFiles | undefined,
   ) {
     const all = found.slice(0, LIMITS.filesInSkill + 1);
@@ -63,7 +63,7 @@ export class SharedFiles {
   }
 
   /** The files that a link leads to, by their paths under the link's. */
-  through({ path, target }: Link): SharedFile[] {
+  through({ path, target }: Symlink): SharedFile[] {
     const rest = (file: string) => (target === '' ? `/${file}` : file.slice(target.length));
     return this.#at(target).map((file) => ({ path: path + rest(file.path), content: file.content }));
   }
@@ -90,7 +90,7 @@ export interface Sharing {
 }
 
 /** `links` are those of the skill, by their paths in it. */
-export function sharingOf(available: readonly SharedFiles[], links: readonly Link[]): Sharing | undefined {
+export function sharingOf(available: readonly SharedFiles[], links: readonly Symlink[]): Sharing | undefined {
   const sets = available.filter(({ files }) => files.length > 0);
   if (sets.length === 0) return undefined;
   const followed = links

@@ -1,8 +1,8 @@
-import { indentOf, KEY, valueFault, type Fault } from './yaml-value-faults.js';
+import { indentOf, KEY, valueFault, type YamlFault } from './yaml-value-faults.js';
 
-type Advice = Omit<Fault, 'line'>;
+type Advice = Omit<YamlFault, 'line'>;
 
-interface Level {
+interface Indentation {
   indent: number;
   kind: 'key' | 'item';
 }
@@ -53,7 +53,7 @@ const adviceFor = (text: string, known: [RegExp, Advice][]) => known.find(([patt
 
 /** The keys and items that are open at a line, from the outermost in. */
 class Nesting {
-  readonly #levels: Level[] = [];
+  readonly #levels: Indentation[] = [];
   /** The last key or dash has no value yet. */
   awaitsValue = false;
 
@@ -62,7 +62,7 @@ class Nesting {
   }
 
   /** Opens a key or an item, or says why none can stand here. */
-  open(level: Level): Advice | undefined {
+  open(level: Indentation): Advice | undefined {
     const { indent, kind } = level;
     const last = this.#levels.at(-1);
     if (!last && kind === 'item')
@@ -79,7 +79,7 @@ class Nesting {
     return undefined;
   }
 
-  #whyMisplaced({ indent, kind }: Level): Advice {
+  #whyMisplaced({ indent, kind }: Indentation): Advice {
     const peers = this.#levels.filter((open) => open.kind === kind).map((open) => open.indent);
     if (peers.length === 0) {
       const fix = 'Put the list under a key that has no other value or, if this is text, indent it under "key: |".';
@@ -106,7 +106,7 @@ function linesUnder(lines: string[], line: number, indent: number, value: string
  * Finds the first mistake in YAML that the parser refused. A parser stops where it cannot go on, which may be
  * lines away from the mistake, and speaks of its grammar. This knows only the YAML that people write by hand.
  */
-export function findFault(text: string): Fault | undefined {
+export function findFault(text: string): YamlFault | undefined {
   const lines = text.split('\n');
   const nesting = new Nesting();
   for (let line = 0; line < lines.length; line++) {
@@ -121,7 +121,7 @@ export function findFault(text: string): Fault | undefined {
     let rest = whole.slice(indentOf(whole));
     const holdsValue = nesting.awaitsValue && indentOf(whole) > nesting.indent;
     if (!holdsValue && !ITEM.test(rest) && !KEY.test(rest)) return { line, ...adviceFor(rest, IN_PLACE_OF_A_KEY)! };
-    for (let kind: Level['kind'] = 'item'; kind === 'item';) {
+    for (let kind: Indentation['kind'] = 'item'; kind === 'item';) {
       kind = ITEM.test(rest) ? 'item' : 'key';
       const [mark] = (kind === 'item' ? ITEM : KEY).exec(rest) ?? [];
       const misplaced = mark && nesting.open({ indent: whole.length - rest.length, kind });

@@ -1,7 +1,7 @@
 import { parseSyntax, YamlProblem } from './yaml-syntax.js';
 
 /** What is wrong and how to mend it. `line` counts from 0, in the lines that were judged. */
-export interface Fault {
+export interface YamlFault {
   line: number;
   cause: string;
   fix: string;
@@ -18,7 +18,7 @@ const lineAt = (text: string, offset: number) => text.slice(0, offset).split('\n
 const isEmpty = (line: string) => /^\s*(#|$)/.test(line);
 
 /** Judges what stands after a value that ends at `end`. */
-function afterEnd(text: string, end: number, onSameLine: Omit<Fault, 'line'>): Fault | undefined {
+function afterEnd(text: string, end: number, onSameLine: Omit<YamlFault, 'line'>): YamlFault | undefined {
   const rest = text.slice(end).split('\n');
   const extra = rest.findIndex((line) => !isEmpty(line));
   if (extra === -1) return undefined;
@@ -30,7 +30,7 @@ function afterEnd(text: string, end: number, onSameLine: Omit<Fault, 'line'>): F
   return { line, cause: 'the line is indented under a value that has ended', fix };
 }
 
-function quotedFault(text: string, quote: '"' | "'"): Fault | undefined {
+function quotedFault(text: string, quote: '"' | "'"): YamlFault | undefined {
   const [closed] = QUOTED[quote].exec(text) ?? [];
   if (closed === undefined) {
     const fix = /[”’“‘]\s*$/.test(text)
@@ -55,7 +55,7 @@ function quotedFault(text: string, quote: '"' | "'"): Fault | undefined {
   return afterEnd(text, closed.length, { cause: 'text follows the quote that closes the value', fix });
 }
 
-function bracketFault(text: string): Fault | undefined {
+function bracketFault(text: string): YamlFault | undefined {
   const open: { closer: string; index: number }[] = [];
   const unclosed = ({ closer, index }: (typeof open)[number]) => ({
     line: lineAt(text, index),
@@ -80,7 +80,7 @@ function bracketFault(text: string): Fault | undefined {
   return unclosed(open.at(-1)!);
 }
 
-function blockFault([header, ...lines]: string[]): Fault | undefined {
+function blockFault([header, ...lines]: string[]): YamlFault | undefined {
   if (!/^[|>][-+\d]{0,2}(\s+#.*|\s*)$/s.test(header!)) {
     const fix = `Start the text on the next line, indented, or put the whole value in double quotes.`;
     return { line: 0, cause: `text follows the "${header![0]}" on its line`, fix };
@@ -92,7 +92,7 @@ function blockFault([header, ...lines]: string[]): Fault | undefined {
   return { line: shallow + 1, cause: 'the line is indented less than the first line of its text', fix };
 }
 
-function plainFault(lines: string[]): Fault | undefined {
+function plainFault(lines: string[]): YamlFault | undefined {
   const start = /^(?:[@`%,\]}]|[-?](?=\s|$)|\*(?![\w-]+\s*(?:\s#|$)))/.exec(lines[0]!)?.[0];
   if (start) return { line: 0, cause: `a value cannot start with "${start}"`, fix: QUOTE_IT };
   const line = lines.findIndex((each) => /:(\s|$)/.test(each.replace(/(^|\s)#.*/s, '')));
@@ -103,7 +103,7 @@ function plainFault(lines: string[]): Fault | undefined {
 }
 
 /** Judges one value: what follows its key or dash, and then the lines that are indented under that. */
-export function valueFault(lines: string[]): Fault | undefined {
+export function valueFault(lines: string[]): YamlFault | undefined {
   const first = lines[0]![0];
   if (first === '"' || first === "'") return quotedFault(lines.join('\n'), first);
   if (first === '[' || first === '{') return bracketFault(lines.join('\n'));

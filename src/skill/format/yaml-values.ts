@@ -7,16 +7,16 @@ const TEXT_FIELDS = new Set(['name', 'description', 'license', 'compatibility'])
 const NODE_WEIGHT = 8;
 
 /** Where a value stands decides whether a scalar is kept as the text that was written. */
-type Position = 'root' | 'text-field' | 'metadata' | 'metadata-value' | 'elsewhere';
+type ValueRole = 'root' | 'text-field' | 'metadata' | 'metadata-value' | 'elsewhere';
 
-function positionOf(key: string, parent: Position): Position {
+function positionOf(key: string, parent: ValueRole): ValueRole {
   if (parent === 'metadata') return 'metadata-value';
   if (parent !== 'root') return 'elsewhere';
   if (key === 'metadata') return 'metadata';
   return TEXT_FIELDS.has(key) ? 'text-field' : 'elsewhere';
 }
 
-function scalarValue({ value, source = '' }: Scalar, position: Position): unknown {
+function scalarValue({ value, source = '' }: Scalar, position: ValueRole): unknown {
   if (position === 'metadata-value' || (position === 'text-field' && value !== null)) return source;
   return typeof value === 'number' && String(value) !== source ? source : value;
 }
@@ -30,7 +30,7 @@ class ValueReader {
 
   constructor(readonly text: string) {}
 
-  read(node: ParsedNode | null, position: Position, depth: number): unknown {
+  read(node: ParsedNode | null, position: ValueRole, depth: number): unknown {
     if (node === null) return null;
     if (this.#openAliases > 0) this.#weigh(node);
     if (isAlias(node)) return this.#expand(node, position, depth);
@@ -41,7 +41,7 @@ class ValueReader {
     return this.#readMap(node, position, depth);
   }
 
-  #readMap(node: YAMLMap.Parsed, position: Position, depth: number): Record<string, unknown> {
+  #readMap(node: YAMLMap.Parsed, position: ValueRole, depth: number): Record<string, unknown> {
     const entries = new Map<string, unknown>();
     for (const { key, value } of node.items) {
       const read = this.read(key, 'metadata-value', depth + 1);
@@ -58,7 +58,7 @@ class ValueReader {
     return Object.fromEntries(entries);
   }
 
-  #expand(alias: Alias.Parsed, position: Position, depth: number): unknown {
+  #expand(alias: Alias.Parsed, position: ValueRole, depth: number): unknown {
     const target = this.#targets.get(alias) ?? this.#anchors.get(alias.source);
     if (!target)
       throw new YamlProblem(

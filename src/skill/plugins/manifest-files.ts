@@ -30,7 +30,7 @@ export interface Manifest extends ManifestReading {
   stamp?: string;
 }
 
-interface Reading {
+interface ManifestFolder {
   tree: Tree;
   parser: Parser;
   /** Counts towards the source's limits, and throws past them. */
@@ -53,7 +53,7 @@ export function mayHoldManifests(entries: readonly TreeEntry[]): boolean {
   return entries.some(({ name }) => FIRST_NAMES.has(name));
 }
 
-async function readManifest(name: string, kind: ManifestKind, reading: Reading): Promise<Manifest | undefined> {
+async function readManifest(name: string, kind: ManifestKind, reading: ManifestFolder): Promise<Manifest | undefined> {
   const { tree, parser, usage, shown, real, known } = reading;
   const path = joinPath(shown, name);
   const unusable = (why: string) => ({ path, size: 0, ...unusableManifest(kind, shown, why) });
@@ -78,7 +78,7 @@ async function readManifest(name: string, kind: ManifestKind, reading: Reading):
 }
 
 /** The manifests and marketplaces of a folder with these entries. A known one that is unchanged comes back as the same object. */
-export async function readManifests(entries: readonly TreeEntry[], reading: Reading): Promise<Manifest[]> {
+export async function readManifests(entries: readonly TreeEntry[], reading: ManifestFolder): Promise<Manifest[]> {
   const has = (wanted: string) => entries.some(({ name }) => name === wanted);
   // The plugin.json in a host's own folder belongs to a folder above.
   const isInHostFolder = MANIFEST_FILES.some(

@@ -1,6 +1,6 @@
 import { toName } from '../../contract/names.js';
 import { sha256 } from '../files/digest.js';
-import type { SkillPlace } from '../skill.js';
+import type { SkillLocation } from '../skill.js';
 import type { Declaration } from './manifest.js';
 import type { Manifest } from './manifest-files.js';
 import { ancestorsOf, baseName, joinPath, pathWithin } from '../tree.js';
@@ -48,7 +48,7 @@ export class Plugins {
     this.#withWholeList = manifests.find((manifest) => manifest.declarations.some(({ isWhole }) => isWhole));
   }
 
-  pluginOf(skill: string): Pick<SkillPlace, 'plugin' | 'pluginPath' | 'isPluginUnknown'> {
+  pluginOf(skill: string): Pick<SkillLocation, 'plugin' | 'pluginPath' | 'isPluginUnknown'> {
     const paths = nearestFirst(skill);
     let isPluginUnknown = this.isUnknown || undefined;
     for (const root of paths) {

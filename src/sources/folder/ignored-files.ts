@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { CatalogError, messageOf } from '../../contract/errors.js';
 import { isGitsVerdict } from '../../git/errors.js';
 import { Git } from '../../git/process.js';
-import type { Selection } from '../../skill/discovery/selection.js';
+import type { PathFilter } from '../../skill/discovery/path-filter.js';
 import { ancestorsOf, baseName, joinPath, SETTLE_MS, UnreadableError } from '../../skill/tree.js';
 import { onDisk } from './disk-errors.js';
 
@@ -11,7 +11,7 @@ const MAX_SILENCE_MS = 60_000;
 const NO_REPOSITORY = /not a git repository|invalid gitfile format/i;
 
 /** What git said of one working copy, and when it was asked. Paths are relative to the source. */
-interface Answer {
+interface IgnoredPaths {
   askedAt: number;
   ignored: Promise<ReadonlySet<string>>;
 }
@@ -54,12 +54,12 @@ async function askGit(folder: string, signal: AbortSignal): Promise<string[]> {
 /** What git ignores in a folder source, which may lie in a working copy and may hold others. Paths are relative to it. */
 export class IgnoredFiles {
   /** By the folder from which git is asked: the source's own, or the top of a working copy in it. */
-  readonly #copies = new Map<string, Answer | undefined>();
+  readonly #copies = new Map<string, IgnoredPaths | undefined>();
 
   /** `root` is a real path. */
   constructor(
     private readonly root: string,
-    private readonly selection: Selection,
+    private readonly pathFilter: PathFilter,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -86,12 +86,12 @@ export class IgnoredFiles {
     return (name, isFolder) => {
       const path = joinPath(folder, name);
       const names = isListed(path) ? [...ignoredAbove, name] : ignoredAbove;
-      return names.length > 0 && !this.selection.opensIgnored(path, isFolder, names);
+      return names.length > 0 && !this.pathFilter.opensIgnored(path, isFolder, names);
     };
   }
 
   /** An answer from before a folder last changed would know nothing of a secret that was just saved there. */
-  #ignoredIn(copy: string, changedAt: number): Answer['ignored'] {
+  #ignoredIn(copy: string, changedAt: number): IgnoredPaths['ignored'] {
     const known = this.#copies.get(copy);
     if (known && known.askedAt > changedAt + SETTLE_MS) return known.ignored;
     const askedAt = Date.now();

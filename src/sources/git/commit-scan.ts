@@ -3,9 +3,12 @@ import { scanSource, type Scan, type ScanOptions } from '../../skill/discovery/s
 import { ChangedError, UnreadableError } from '../../skill/tree.js';
 import type { Clone } from './clone/clone.js';
 import { GitTree, type ObjectReader } from './git-tree.js';
-import { keyOf, type Pointer } from './lfs/pointer.js';
+import { pointerKeyOf, type Pointer } from './lfs/pointer.js';
 import { isServable, pointersIn } from './lfs/skills.js';
 import type { LfsFiles } from './lfs/store.js';
+import type { Diagnostic } from '../../contract/api.js';
+import type { SourceContent } from '../source.js';
+import type { GitHistory } from './history/history.js';
 
 export interface CommitScan {
   commit: string;
@@ -53,7 +56,7 @@ export async function scanCommit(
       if (isScanning && !isUtf8(bytes)) notUtf8.add(id);
       return bytes;
     },
-    onPointer: (pointer) => isScanning && pointers.set(keyOf(pointer), pointer),
+    onPointer: (pointer) => isScanning && pointers.set(pointerKeyOf(pointer), pointer),
     lfs: {
       ...lfs,
       download(pointer) {
@@ -80,7 +83,7 @@ export async function scanCommit(
     const known = new Set(previous?.scan.skills);
     const changed = scan.skills.filter((skill) => !known.has(skill));
     const inSkills = isWhole ? await pointersIn(changed, clone, `${commit}:${base}`) : [];
-    for (const pointer of [...(previous?.pointers ?? []), ...inSkills]) pointers.set(keyOf(pointer), pointer);
+    for (const pointer of [...(previous?.pointers ?? []), ...inSkills]) pointers.set(pointerKeyOf(pointer), pointer);
     return { commit, base, scan, isWhole, lfs, pointers: [...pointers.values()].filter(isServable), lacksDownloads };
   } catch (error) {
     throw error instanceof UnreadableError ? objects.lost() : error;
@@ -88,4 +91,29 @@ export async function scanCommit(
     isScanning = false;
     pointers.clear();
   }
+}
+
+export type Scanned = CommitScan & { past: GitHistory };
+
+export function contentOf({ commit, scan, past }: Scanned, lastGood?: SourceContent['lastGood']): SourceContent {
+  return {
+    skills: scan.skills,
+    diagnostics: scan.diagnostics,
+    commit,
+    openTree: scan.openTree,
+    history: past,
+    lastGood,
+  };
+}
+
+function blameCache(diagnostic: Diagnostic): Diagnostic {
+  const message = 'The git cache is damaged here. It mends itself as soon as the remote can be reached.';
+  return diagnostic.code === 'unreadable' ? { ...diagnostic, message } : diagnostic;
+}
+
+/** What can be served of a commit in a damaged clone. */
+export function remainsOf(scanned: Scanned): SourceContent {
+  const { skills, diagnostics } = scanned.scan;
+  const explained = skills.map((skill) => ({ ...skill, diagnostics: skill.diagnostics.map(blameCache) }));
+  return { ...contentOf(scanned), skills: explained, diagnostics: diagnostics.map(blameCache) };
 }

@@ -10,8 +10,7 @@ import { SourceLimitError } from '../../skill/limits.js';
 import { baseName, ChangedError } from '../../skill/tree.js';
 import { Source, type SourceContext } from '../source.js';
 import { Clone, type CloneOptions } from './clone/clone.js';
-import { scanCommit } from './commit-scan.js';
-import { contentOf, remainsOf, type Scanned } from './content.js';
+import { contentOf, remainsOf, scanCommit, type Scanned } from './commit-scan.js';
 import { HistoryReader } from './history/history-reader.js';
 import type { Finder } from './history/old-versions.js';
 import { LastGoodVersions } from './history/last-good.js';
@@ -26,7 +25,7 @@ const HOLD_BACK_MS = 3000;
 const MAX_LOOK_BACK = 10;
 
 /** Why a commit cannot be served, however often it is tried. */
-interface Fault {
+interface CommitFault {
   message: string;
   isFolderGone?: boolean;
 }
@@ -167,7 +166,7 @@ export class GitSource extends Source {
   }
 
   /** Gives the commit's own fault, if it has one. Throws for a fault that may pass. */
-  async #serveCommit(commit: string, mayDownload: boolean): Promise<Fault | undefined> {
+  async #serveCommit(commit: string, mayDownload: boolean): Promise<CommitFault | undefined> {
     const name = `Commit ${commit.slice(0, 12)}`;
     try {
       const scanned = await this.#scanWithLfs(commit, mayDownload);

@@ -12,7 +12,7 @@ import {
 import { LfsFile } from './lfs/lfs-file.js';
 import { mayBePointer, parsePointer, type Pointer } from './lfs/pointer.js';
 import type { LfsFiles } from './lfs/store.js';
-import type { Entries, GitEntry, Objects } from './objects.js';
+import type { GitEntries, GitEntry, Objects } from './objects.js';
 
 // The limits that Linux sets on resolving a link.
 const MAX_LINK_HOPS = 40;
@@ -55,9 +55,9 @@ const opener = (objects: ObjectReader, id: string, mount: string) => () => new G
 /** A git tree, read straight from the repository. Its links are followed here and never reach the disk. */
 export class GitTree implements Tree {
   readonly parallelism = 128;
-  readonly #byPath = new Map<string, Promise<Entries>>();
+  readonly #byPath = new Map<string, Promise<GitEntries>>();
   /** A small commit can repeat one folder very many times. */
-  readonly #byId = new Map<string, Promise<Entries>>();
+  readonly #byId = new Map<string, Promise<GitEntries>>();
   readonly #mount: string;
   readonly #base: string;
 
@@ -131,7 +131,7 @@ export class GitTree implements Tree {
     return (await this.#entries(parentOf(path))).get(baseName(path));
   }
 
-  #entries(folder: string): Promise<Entries> {
+  #entries(folder: string): Promise<GitEntries> {
     let entries = this.#byPath.get(folder);
     if (!entries) {
       entries = this.#objectAt(folder).then((id) => {

@@ -11,7 +11,7 @@ import { ChangedError, type ByteRange, type TreeEntry } from '../../skill/tree.j
 const MAX_BATCHED_BYTES = MIB;
 
 export type GitEntry = TreeEntry & { id: string };
-export type Entries = Map<string, GitEntry>;
+export type GitEntries = Map<string, GitEntry>;
 
 /** About 200,000 entries. */
 const MAX_TREE_BYTES = 8 * MIB;
@@ -24,10 +24,10 @@ const KIND_BY_MODE: Record<string, TreeEntry['kind']> = {
 };
 
 /** Reads a tree object, which is a run of `<mode> <name>\0<id>`, with the id in binary. */
-function parseTree(bytes: Buffer, idBytes: number): Entries {
+function parseTree(bytes: Buffer, idBytes: number): GitEntries {
   if (bytes.length > MAX_TREE_BYTES)
     throw new SourceLimitError('The list of one folder is over the limit of 8 MiB in git. Split that folder.');
-  const entries: Entries = new Map();
+  const entries: GitEntries = new Map();
   for (let at = 0; at < bytes.length;) {
     const space = bytes.indexOf(0x20, at);
     const nul = bytes.indexOf(0, space);
@@ -75,7 +75,7 @@ export class Objects {
     return (await this.#required(this.#checks, `${commit}^{tree}`)).id;
   }
 
-  async readTree(id: string): Promise<Entries> {
+  async readTree(id: string): Promise<GitEntries> {
     return parseTree(await this.read(id), id.length / 2);
   }
 

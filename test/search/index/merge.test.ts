@@ -4,7 +4,7 @@ import { buildSegment } from '../../../src/search/index/build.js';
 import { Corpus } from '../../../src/search/index/corpus.js';
 import { mergeSegments, nextMerge } from '../../../src/search/index/merge.js';
 import { rank } from '../../../src/search/query/ranking.js';
-import { bytesOf, sizeOf, type Segment } from '../../../src/search/index/segment.js';
+import { bytesOfSegment, sizeOf, type Segment } from '../../../src/search/index/segment.js';
 import { RUNS } from '../../support/properties.js';
 import { corpusOf, search, skill } from '../support.js';
 
@@ -95,6 +95,6 @@ test('a long run of small changes leaves few segments', () => {
     }
     expect(inUse.size).toBeLessThan(30);
   }
-  const [largest] = [...inUse.keys()].sort((a, b) => bytesOf(b) - bytesOf(a));
+  const [largest] = [...inUse.keys()].sort((a, b) => bytesOfSegment(b) - bytesOfSegment(a));
   expect(nextMerge(new Map([[largest!, { size: sizeOf(largest!) / 2 }]]))).toEqual([largest]);
 });

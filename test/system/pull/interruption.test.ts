@@ -59,7 +59,7 @@ describe('an interrupted pull', () => {
       };
       const outcome = await pull(request, QUIET);
       const expected = killed.read(LOCK) === origin.read(LOCK) ? before : after;
-      expect([outcome.obstacles, frozen || expected === after]).toEqual([[], true]);
+      expect([outcome.conflicts, frozen || expected === after]).toEqual([[], true]);
       expect([killed.folders(), treeOf(killed.path('skills'))]).toEqual([readdirSync(expected), treeOf(expected)]);
       expect(readdirSync(killed.cwd)).toEqual([LOCK, 'skills']);
     }

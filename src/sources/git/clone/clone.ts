@@ -7,7 +7,7 @@ import { URGENT, workInTurn } from '../../../git/queues.js';
 import { GitTree } from '../git-tree.js';
 import { LfsStore } from '../lfs/store.js';
 import { Objects } from '../objects.js';
-import { Fetcher, type FetcherOptions, type Progress } from '../remote/fetcher.js';
+import { Fetcher, type FetcherOptions, type OnProgress } from '../remote/fetcher.js';
 import type { Remote } from '../remote/remote.js';
 import {
   ensureLayout,
@@ -93,7 +93,7 @@ export class Clone {
   }
 
   /** Fetches the tracked ref and gives its id. `onProgress` hears only of a first clone. */
-  async fetch(onProgress?: Progress): Promise<string> {
+  async fetch(onProgress?: OnProgress): Promise<string> {
     try {
       if (!this.#needsNewClone) await this.#lookForDamage();
       return (!this.#needsNewClone && (await this.#update(onProgress))) || (await this.#cloneAgain(onProgress));
@@ -142,7 +142,7 @@ export class Clone {
   }
 
   /** Undefined if the fetch failed because of the clone. */
-  async #update(onProgress?: Progress): Promise<string | undefined> {
+  async #update(onProgress?: OnProgress): Promise<string | undefined> {
     const isNew = !(await headOf(this.git));
     if (isNew) this.#complete = undefined;
     try {
@@ -161,7 +161,7 @@ export class Clone {
   }
 
   /** Beside the old clone, which serves what it can until the new one is whole. */
-  async #cloneAgain(onProgress?: Progress): Promise<string> {
+  async #cloneAgain(onProgress?: OnProgress): Promise<string> {
     const git = this.git.at(scratchPath(this.git.directory));
     const objects = new Objects(git);
     this.#complete = undefined;
@@ -180,7 +180,7 @@ export class Clone {
     }
   }
 
-  async #fetchInto(git: Git, objects: Objects, onProgress?: Progress): Promise<string> {
+  async #fetchInto(git: Git, objects: Objects, onProgress?: OnProgress): Promise<string> {
     const { directory } = git;
     const isEmpty = (await packFiles(directory, /\.pack$/)).length === 0;
     const options = { isPartial: (isEmpty && this.#mayBePartial) || (await isPartial(directory)), onProgress };

@@ -3,11 +3,10 @@ import { affectsOtherFolders } from '../../../skill/discovery/find-at.js';
 import { isSkillFileName } from '../../../skill/skill.js';
 import { SOURCE_LIMITS } from '../../../skill/limits.js';
 import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
-import type { DiscoveryRules } from '../../../skill/discovery/selection.js';
-import { selectionOf } from '../../../skill/discovery/selection.js';
+import { pathFilterOf, type DiscoveryRules } from '../../../skill/discovery/path-filter.js';
 import { ancestorsOf, parentOf, baseName, pathWithin } from '../../../skill/tree.js';
 import type { Git } from '../../../git/process.js';
-import { copyOf, readLog, type FileChange, type LoggedCommit } from './log.js';
+import { copyOf, readLog, type BlobChange, type LoggedCommit } from './log.js';
 import { PluginCommits } from './plugin-commits.js';
 
 /** A folder, from the commit that gave it a SKILL.md to the one that took that away. */
@@ -27,18 +26,18 @@ export interface SkillFolder {
   origin?: { folder: SkillFolder | undefined; candidates: number };
 }
 
-export const startOf = ({ commits }: SkillFolder): LoggedCommit => commits[0]!;
+export const firstCommitOf = ({ commits }: SkillFolder): LoggedCommit => commits[0]!;
 
 /** What one commit did, gathered until the next begins. */
 interface Pending {
   commit: LoggedCommit;
   touched: Set<string>;
   /** With their paths in the source. */
-  skillFiles: FileChange[];
+  skillFiles: BlobChange[];
   /** In folders that had none. */
-  newSkillFiles: FileChange[];
+  newSkillFiles: BlobChange[];
   /** The manifests, and the files that `share` covers. */
-  farReaching: FileChange[];
+  farReaching: BlobChange[];
 }
 
 /** A commit that adds more was never served, and remembering its folders could take all the memory. */
@@ -87,7 +86,7 @@ export class ChangeLog {
     return this.#byFolderName.get(folderName) ?? [];
   }
 
-  #gather({ touched, skillFiles, newSkillFiles, farReaching }: Pending, change: FileChange): void {
+  #gather({ touched, skillFiles, newSkillFiles, farReaching }: Pending, change: BlobChange): void {
     const path = pathWithin(this.base, change.path);
     if (!path) return;
     for (const folder of ancestorsOf(path)) if (this.#current.has(folder)) touched.add(folder);
@@ -133,7 +132,7 @@ export class ChangeLog {
   /** So a SKILL.md that comes or goes can change what is shared, though no other file is touched. */
   #changesWhatIsShared(folder: string, commit: LoggedCommit): boolean {
     const since = this.#current.get(folder)?.commits[0] ?? commit;
-    return since === commit && selectionOf(this.rules).mayShareBelow(folder);
+    return since === commit && pathFilterOf(this.rules).mayShareBelow(folder);
   }
 
   #begin(path: string): SkillFolder {

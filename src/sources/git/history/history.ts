@@ -3,17 +3,16 @@ import { visitPaced } from '../../../runtime/pace.js';
 import { isServed, type SkillVersion } from '../../../skill/skill.js';
 import { ancestorsOf, baseName, folderOf, joinPath } from '../../../skill/tree.js';
 import type { FormerSkill, History, PastVersion } from '../../source.js';
-import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
+import { firstCommitOf, type ChangeLog, type SkillFolder } from './change-log.js';
 import { authorsOfBranch, type LoggedCommit } from './log.js';
 import { isCopyOf, originOf, renamedTo } from './moves.js';
-import { namesIn } from './names.js';
-import type { OldVersions } from './old-versions.js';
+import { readFormerNames, type OldVersions } from './old-versions.js';
 
 const MAX_EDITS = 200;
 const MAX_OUTSIDE_COMMITS = 1000;
 
 /** A commit that may have given a skill a new version. */
-export interface Step extends PastVersion {
+export interface HistoryStep extends PastVersion {
   commit: LoggedCommit;
   /** The last commit up to this one that touched the skill's own folder. */
   edit(): LoggedCommit;
@@ -31,7 +30,7 @@ export class GitHistory implements History {
   ) {}
 
   /** There are none for a skill that lies behind a link. */
-  async versionsOf({ path }: SkillVersion): Promise<Step[]> {
+  async versionsOf({ path }: SkillVersion): Promise<HistoryStep[]> {
     await this.#ready();
     const newest = this.#foldersAt(folderOf(path)).find((folder) => !this.endOf(folder));
     return newest ? this.#stepsOf(newest, true) : [];
@@ -79,19 +78,22 @@ export class GitHistory implements History {
 
   /** Oldest first. */
   #foldersAt(path: string): SkillFolder[] {
-    return this.log.foldersNamed(baseName(path)).filter((folder) => folder.path === path && this.has(startOf(folder)));
+    return this.log
+      .foldersNamed(baseName(path))
+      .filter((folder) => folder.path === path && this.has(firstCommitOf(folder)));
   }
 
   /** The folders whose skill may at some time have had this name. */
   async #foldersCalled(name: string): Promise<SkillFolder[]> {
     const { finder, clone } = this.versions;
-    const all = this.log.folders.filter((folder) => this.has(startOf(folder)));
-    if (finder.rules.lenientNames) await visitPaced(all, 16, (folder) => namesIn(folder, finder, clone.objects));
+    const all = this.log.folders.filter((folder) => this.has(firstCommitOf(folder)));
+    if (finder.rules.lenientNames)
+      await visitPaced(all, 16, (folder) => readFormerNames(folder, finder, clone.objects));
     return all.filter(({ path, names }) => names.includes(name) || (path === '' && toName(finder.baseName) === name));
   }
 
   /** The commit with which a folder lost a name. While a version is refused, the last good one keeps that. */
-  async #lossOf(name: string, folder: SkillFolder, steps: Step[]): Promise<LoggedCommit | undefined> {
+  async #lossOf(name: string, folder: SkillFolder, steps: HistoryStep[]): Promise<LoggedCommit | undefined> {
     let lostBy = this.endOf(folder);
     for (const step of steps) {
       const skill = await step.open();
@@ -110,8 +112,8 @@ export class GitHistory implements History {
     const end = this.endOf(folder);
     if (!end) return false;
     for (const other of others) {
-      const start = startOf(other);
-      if (start.order <= startOf(folder).order || start.order > end.order) continue;
+      const start = firstCommitOf(other);
+      if (start.order <= firstCommitOf(folder).order || start.order > end.order) continue;
       const [left, came] = [await this.skillAt(folder, this.before(start)), await this.skillAt(other, start)];
       const isSamePlugin = (left?.plugin ?? came?.plugin) === (came?.plugin ?? left?.plugin);
       if (came?.name !== name) continue;
@@ -122,8 +124,8 @@ export class GitHistory implements History {
   }
 
   /** Newest first, and no further back than a deletion. */
-  async #stepsOf(newest: SkillFolder, followsMoves: boolean): Promise<Step[]> {
-    const steps: Step[] = [];
+  async #stepsOf(newest: SkillFolder, followsMoves: boolean): Promise<HistoryStep[]> {
+    const steps: HistoryStep[] = [];
     let [edits, outside] = [0, 0];
     let until = this.endOf(newest)?.order ?? this.#length;
     for (
@@ -132,7 +134,7 @@ export class GitHistory implements History {
       folder = followsMoves ? await originOf(folder, this) : undefined
     ) {
       const own = new Set(folder.commits);
-      const start = startOf(folder);
+      const start = firstCommitOf(folder);
       const commits = [...new Set([...own, ...this.#outsideCommits(folder)])]
         .filter(({ order }) => order >= start.order && order < until)
         .sort((a, b) => b.order - a.order);
@@ -154,14 +156,14 @@ export class GitHistory implements History {
       .flatMap((folder) => this.#foldersAt(folder));
     return [
       ...this.log.pluginCommits.commitsFor(path),
-      ...outer.flatMap((folder) => [startOf(folder), this.endOf(folder) ?? []].flat()),
+      ...outer.flatMap((folder) => [firstCommitOf(folder), this.endOf(folder) ?? []].flat()),
     ];
   }
 
-  #step(folder: SkillFolder, commit: LoggedCommit, until: number): Step {
+  #step(folder: SkillFolder, commit: LoggedCommit, until: number): HistoryStep {
     const sameNamedAt = async (name: string, at: LoggedCommit) => {
       const isThere = (other: SkillFolder) =>
-        other !== folder && startOf(other).order <= at.order && at.order < (other.endedBy?.order ?? Infinity);
+        other !== folder && firstCommitOf(other).order <= at.order && at.order < (other.endedBy?.order ?? Infinity);
       const others = (await this.#foldersCalled(name)).filter(isThere);
       const skills = await Promise.all(others.map((other) => this.skillAt(other, at)));
       return skills.filter((skill): skill is SkillVersion => skill?.name === name);

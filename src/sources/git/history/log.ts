@@ -17,7 +17,7 @@ export interface LoggedCommit extends Commit {
   readonly order: number;
 }
 
-export interface FileChange {
+export interface BlobChange {
   /** In the repository. */
   path: string;
   /** Undefined when the file was deleted. */
@@ -27,7 +27,7 @@ export interface FileChange {
 export interface LogListener {
   commit(commit: Commit): void;
   /** Of the last commit. */
-  change(change: FileChange): void;
+  change(change: BlobChange): void;
 }
 
 /** A slice would keep the whole chunk of git's output alive. */

@@ -1,6 +1,6 @@
 import { isServed, isSkillFileName, type SkillVersion } from '../../../skill/skill.js';
 import { baseName, joinPath, pathWithin } from '../../../skill/tree.js';
-import { startOf, type ChangeLog, type SkillFolder } from './change-log.js';
+import { firstCommitOf, type ChangeLog, type SkillFolder } from './change-log.js';
 import { renamesBetween, type LoggedCommit } from './log.js';
 import type { OldVersions } from './old-versions.js';
 
@@ -10,7 +10,7 @@ const MAX_BROKEN_EDITS = 20;
 const BOILERPLATE = /^(\.|licen[cs]e|notice)/i;
 
 /** The log as one head has it. */
-interface History {
+interface LogAtHead {
   readonly log: ChangeLog;
   readonly versions: OldVersions;
   endOf(folder: SkillFolder): LoggedCommit | undefined;
@@ -19,11 +19,11 @@ interface History {
 }
 
 /** The folders that were there before this one, and left when it came or, as after a copy, since. */
-function candidatesFor(folder: SkillFolder, history: History): SkillFolder[] {
-  const start = startOf(folder);
+function candidatesFor(folder: SkillFolder, history: LogAtHead): SkillFolder[] {
+  const start = firstCommitOf(folder);
   const sameNamed = history.log
     .foldersNamed(baseName(folder.path))
-    .filter((other) => startOf(other).order < start.order && (history.endOf(other)?.order ?? -1) >= start.order);
+    .filter((other) => firstCommitOf(other).order < start.order && (history.endOf(other)?.order ?? -1) >= start.order);
   // Under lenient names a skill can keep its name while its folder gets another.
   const others = history.versions.finder.rules.lenientNames
     ? history.log.folders.filter(({ endedBy }) => endedBy === start)
@@ -35,7 +35,7 @@ function candidatesFor(folder: SkillFolder, history: History): SkillFolder[] {
 async function lastWhole(
   folder: SkillFolder,
   until: LoggedCommit,
-  history: History,
+  history: LogAtHead,
 ): Promise<SkillVersion | undefined> {
   const last = await history.skillAt(folder, history.before(until));
   const edits = folder.commits.filter(({ order }) => order < until.order).slice(-MAX_BROKEN_EDITS);
@@ -47,8 +47,8 @@ async function lastWhole(
 }
 
 /** The files of one folder that went or were copied when another came, and whether git finds each in that one. */
-async function filesMoved(from: SkillFolder, to: SkillFolder, history: History) {
-  const start = startOf(to);
+async function filesMoved(from: SkillFolder, to: SkillFolder, history: LogAtHead) {
+  const start = firstCommitOf(to);
   const [old, current] = [from, to].map(({ path }) => joinPath(history.log.base, path)) as [string, string];
   const changes = await renamesBetween(history.versions.clone.git, history.before(start).id, start.id, [old, current]);
   return changes.flatMap(({ from: was, to: is }) => {
@@ -61,13 +61,13 @@ async function filesMoved(from: SkillFolder, to: SkillFolder, history: History) 
 
 const isMovedSkillFile = ({ path, isMoved }: { path: string; isMoved: boolean }) => isMoved && isSkillFileName(path);
 
-export async function isCopyOf(from: SkillFolder, to: SkillFolder, history: History): Promise<boolean> {
+export async function isCopyOf(from: SkillFolder, to: SkillFolder, history: LogAtHead): Promise<boolean> {
   return (await filesMoved(from, to, history)).some(isMovedSkillFile);
 }
 
-async function isMove(from: SkillFolder, left: SkillVersion, to: SkillFolder, came: SkillVersion, history: History) {
+async function isMove(from: SkillFolder, left: SkillVersion, to: SkillFolder, came: SkillVersion, history: LogAtHead) {
   if (left.folderName !== came.folderName && left.name !== came.name) return false;
-  const start = startOf(to);
+  const start = firstCommitOf(to);
   const isLate = from.endedBy !== start;
   // A broken skill would be served as the one that left, and another plugin is usually another team.
   const isPlausible = isServed(came) && (left.plugin ?? came.plugin) === (came.plugin ?? left.plugin);
@@ -83,9 +83,9 @@ async function isMove(from: SkillFolder, left: SkillVersion, to: SkillFolder, ca
 async function findOrigin(
   folder: SkillFolder,
   candidates: SkillFolder[],
-  history: History,
+  history: LogAtHead,
 ): Promise<SkillFolder | undefined> {
-  const start = startOf(folder);
+  const start = firstCommitOf(folder);
   const came = await history.skillAt(folder, start);
   if (!came) return undefined;
   const left = await Promise.all(
@@ -99,7 +99,7 @@ async function findOrigin(
 }
 
 /** The folder from which this one was moved, as git's detection of renames tells. */
-export async function originOf(folder: SkillFolder, history: History): Promise<SkillFolder | undefined> {
+export async function originOf(folder: SkillFolder, history: LogAtHead): Promise<SkillFolder | undefined> {
   const candidates = candidatesFor(folder, history);
   if (candidates.length === 0) return undefined;
   // An answer holds for as long as no further folder of that name leaves.
@@ -112,11 +112,11 @@ export async function originOf(folder: SkillFolder, history: History): Promise<S
 export async function renamedTo(
   folder: SkillFolder,
   commit: LoggedCommit,
-  history: History,
+  history: LogAtHead,
 ): Promise<SkillVersion | undefined> {
   if (folder.endedBy !== commit) return history.skillAt(folder, commit);
   const { base, folders } = history.log;
-  const came = folders.filter((other) => startOf(other) === commit).slice(0, MAX_MOVED_AT_ONCE);
+  const came = folders.filter((other) => firstCommitOf(other) === commit).slice(0, MAX_MOVED_AT_ONCE);
   if (came.length === 0) return undefined;
   const paths = [folder, ...came].map(({ path }) => joinPath(base, path));
   const changes = await renamesBetween(history.versions.clone.git, history.before(commit).id, commit.id, paths);

@@ -1,6 +1,6 @@
 import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
 import { ancestorsOf, parentOf } from '../../../skill/tree.js';
-import { copyOf, type FileChange, type LoggedCommit } from './log.js';
+import { copyOf, type BlobChange, type LoggedCommit } from './log.js';
 
 const PLUGIN_MANIFEST = /(^|\/)\.\w+-plugin\/plugin\.json$/;
 
@@ -17,7 +17,7 @@ export class PluginCommits {
   readonly #commits = new Map<string, LoggedCommit[]>();
 
   /** `changes` are to manifests, and to files that have or had a share in some skill's revision. */
-  record(commit: LoggedCommit, changes: FileChange[]): void {
+  record(commit: LoggedCommit, changes: BlobChange[]): void {
     // The plugins as the commit leaves them decide where its other files belong.
     const folders = changes.map((change) =>
       isManifestPath(change.path) ? this.#noteManifest(change) : parentOf(change.path),
@@ -32,7 +32,7 @@ export class PluginCommits {
   }
 
   /** Gives a folder in the outermost plugin that the change bears on. */
-  #noteManifest({ path, blob }: FileChange): string {
+  #noteManifest({ path, blob }: BlobChange): string {
     // Only these are manifests whatever they hold. Any other is taken to bear on every skill, which loses no version.
     if (!PLUGIN_MANIFEST.test(path)) return '';
     const [above = '', root = ''] = ['', ...ancestorsOf(path)].slice(-3);

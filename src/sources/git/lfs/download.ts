@@ -5,7 +5,7 @@ import { isGitsVerdict } from '../../../git/errors.js';
 import type { Git } from '../../../git/process.js';
 import { ensureLayout, LFS_FOLDER, scratchPath } from '../clone/cache-folder.js';
 import { SignInError, type Fetcher } from '../remote/fetcher.js';
-import type { Setting } from '../remote/user-config.js';
+import type { ConfigPair } from '../remote/user-config.js';
 import { pointerText, type Pointer } from './pointer.js';
 
 const BRANCH = 'refs/heads/wanted';
@@ -27,7 +27,7 @@ function commitOf(pointers: readonly Pointer[]): string {
 
 async function runLfsFetch(git: Git, fetcher: Fetcher, onText: (text: string) => void): Promise<void> {
   const address = await fetcher.address(git);
-  const settings: Setting[] = Object.entries({
+  const settings: ConfigPair[] = Object.entries({
     'lfs.forceProgress': 'true',
     'lfs.transfer.maxRetries': '1',
   });

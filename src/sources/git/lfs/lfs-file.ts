@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { CatalogError } from '../../../contract/errors.js';
 import { ChangedError, UnreadableError, type ByteRange, type TreeFile } from '../../../skill/tree.js';
-import { keyOf, type Pointer } from './pointer.js';
+import { pointerKeyOf, type Pointer } from './pointer.js';
 import type { LfsFiles } from './store.js';
 
 const NEEDS_EXTENSION = 'is stored with an extension of Git LFS, which the server does not run. Commit it without';
@@ -21,7 +21,7 @@ export class LfsFile implements TreeFile {
     private readonly files: LfsFiles,
     readonly pointer: Pointer,
     readonly blob: TreeFile,
-    withheld: string | false | undefined = files.withheld.get(keyOf(pointer)),
+    withheld: string | false | undefined = files.withheld.get(pointerKeyOf(pointer)),
   ) {
     this.withheld = pointer.hasExtensions ? NEEDS_EXTENSION : withheld || undefined;
     this.size = this.withheld ? 0 : pointer.size;

@@ -13,7 +13,7 @@ export interface Pointer {
 }
 
 /** Two pointers may give one object different sizes, of which only one is right. */
-export const keyOf = ({ oid, size }: Pointer): string => `${oid} ${size}`;
+export const pointerKeyOf = ({ oid, size }: Pointer): string => `${oid} ${size}`;
 
 export const mayBePointer = (size: number): boolean => size >= POINTER_BYTES.min && size <= POINTER_BYTES.max;
 

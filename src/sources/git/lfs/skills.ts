@@ -11,7 +11,7 @@ import { listFiles } from '../../../skill/files/list-files.js';
 import { ChangedError, type ListedFile, type Tree, type TreeFile } from '../../../skill/tree.js';
 import type { Objects } from '../objects.js';
 import { LfsFile } from './lfs-file.js';
-import { keyOf, mayBePointer, parsePointer, type Pointer } from './pointer.js';
+import { pointerKeyOf, mayBePointer, parsePointer, type Pointer } from './pointer.js';
 
 /** Past this many skills, it is quicker to ask git first whether there is any pointer at all. */
 const MAX_LISTED_UNASKED = 20;
@@ -50,7 +50,7 @@ export async function pointersIn(skills: readonly SkillVersion[], clone: Reposit
   await visitPaced(skills.filter(isServed), LISTED_AT_ONCE, async (skill) => {
     const listing = await listFiles(skill).catch(unlessLost);
     if (listing && !listing.findings.some(isRefusal))
-      for (const { pointer } of lfsFilesOf(listing.files)) pointers.set(keyOf(pointer), pointer);
+      for (const { pointer } of lfsFilesOf(listing.files)) pointers.set(pointerKeyOf(pointer), pointer);
   });
   return [...pointers.values()];
 }

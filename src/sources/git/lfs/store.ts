@@ -7,7 +7,7 @@ import type { Git } from '../../../git/process.js';
 import { LFS_FOLDER, withoutPath } from '../clone/cache-folder.js';
 import type { Fetcher } from '../remote/fetcher.js';
 import { download } from './download.js';
-import { keyOf, type Pointer } from './pointer.js';
+import { pointerKeyOf, type Pointer } from './pointer.js';
 
 export const NOT_DOWNLOADED = 'is stored with Git LFS, and has not been downloaded yet';
 
@@ -53,7 +53,7 @@ export class LfsStore {
 
   /** Withholds those of a commit's objects that are not here, and no others. */
   withholdMissing(pointers: readonly Pointer[], cause: string): void {
-    const missing = this.#missing(pointers).map(keyOf).sort();
+    const missing = this.#missing(pointers).map(pointerKeyOf).sort();
     const stamp = missing.length === 0 ? '' : hash('sha256', cause + missing.join(), 'base64url');
     if (stamp !== this.files.stamp)
       this.files = { ...this.files, withheld: new Map(missing.map((key) => [key, cause])), stamp };

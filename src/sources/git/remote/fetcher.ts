@@ -1,10 +1,10 @@
 import { CatalogError, messageOf } from '../../../contract/errors.js';
-import { shellWord } from '../../../contract/shell.js';
+import { shellWord } from '../../../contract/text.js';
 import { GitFailure, linesOf } from '../../../git/errors.js';
 import type { Git, RunOptions } from '../../../git/process.js';
 import { FetchQueue } from './fetch-queue.js';
 import type { Remote } from './remote.js';
-import { userConfigOf, type Setting, type UserConfig } from './user-config.js';
+import { userConfigOf, type ConfigPair, type UserConfig } from './user-config.js';
 
 const FLAGS = ['--progress', '--no-tags', '--no-recurse-submodules', '--no-write-fetch-head', '--update-shallow'];
 const ASKS_FOR_CREDENTIAL =
@@ -12,7 +12,7 @@ const ASKS_FOR_CREDENTIAL =
 const REDIRECTS = /returned error: 30[12378]/;
 
 /** Tells git that objects may be missing on purpose. Reads never get this, so none of them can set off a fetch. */
-export const PARTIAL: Setting[] = [
+export const PARTIAL: ConfigPair[] = [
   ['remote.origin.promisor', 'true'],
   ['remote.origin.partialCloneFilter', 'blob:none'],
 ];
@@ -25,16 +25,16 @@ export interface FetcherOptions {
   isAwaited: () => boolean;
 }
 
-export type Progress = (line: string) => void;
+export type OnProgress = (line: string) => void;
 
 export interface FetchOptions {
   /** Leave out every blob that is not asked for by its id. */
   isPartial?: boolean;
-  onProgress?: Progress;
+  onProgress?: OnProgress;
 }
 
-interface Call extends Pick<RunOptions, 'input' | 'variables'> {
-  settings?: Setting[];
+interface RemoteCommand extends Pick<RunOptions, 'input' | 'variables'> {
+  settings?: ConfigPair[];
   /** The addresses that get the token. Without it, all that git asks. */
   tokenScope?: string;
   /** Hears what git prints, on either stream. */
@@ -53,18 +53,18 @@ export class SignInError extends CatalogError {
 }
 
 /** Git hands none of its settings to the process that reads a repository on this host, which may belong to another user. */
-function trusting(url: string, safeDirectories: string[]): Setting[] {
+function trusting(url: string, safeDirectories: string[]): ConfigPair[] {
   if (safeDirectories.length === 0 || !/^(file:|[^:]*$)/.test(url)) return [];
   const settings = safeDirectories.map((path) => `-c ${shellWord(`safe.directory=${path}`)}`);
   return [['remote.origin.uploadpack', `git ${settings.join(' ')} upload-pack`]];
 }
 
 /** Whether a setting of the user's would replace our token, or send it on to another host. */
-const crossesToken = ([key, value]: Setting) =>
+const crossesToken = ([key, value]: ConfigPair) =>
   key.endsWith('.followredirects') || (key.endsWith('.extraheader') && /^(authorization:|$)/i.test(value));
 
-function settingsFor({ url, user }: Remote, config: UserConfig, authorization?: string, scope?: string): Setting[] {
-  const origin: Setting[] = [['remote.origin.url', url], ...trusting(url, config.safeDirectories)];
+function settingsFor({ url, user }: Remote, config: UserConfig, authorization?: string, scope?: string): ConfigPair[] {
+  const origin: ConfigPair[] = [['remote.origin.url', url], ...trusting(url, config.safeDirectories)];
   if (!authorization)
     return [
       ...origin,
@@ -121,7 +121,7 @@ export class Fetcher {
   }
 
   /** Runs a command in its turn, signed in. No error holds the token. */
-  async run(git: Git, args: string[], { settings = [], tokenScope, onText, ...rest }: Call): Promise<void> {
+  async run(git: Git, args: string[], { settings = [], tokenScope, onText, ...rest }: RemoteCommand): Promise<void> {
     const config = await userConfigOf(this.options.environment);
     const { authorizations, redact } = this.remote.signIn();
     const inOrder = this.#prefersBearer ? authorizations.toReversed() : authorizations;

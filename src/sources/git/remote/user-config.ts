@@ -9,13 +9,13 @@ const REACHES_REMOTE =
   /^(http\.|url\..*\.insteadof$|core\.(sshcommand|gitproxy)$|ssh\.variant$|protocol\.(?!ext\.)(.*\.)?allow$)/;
 const SIGNS_IN = /^credential\.(?!(.*\.)?interactive$)/;
 
-export type Setting = [key: string, value: string];
+export type ConfigPair = [key: string, value: string];
 
 /** What a fetch takes over from the user's git config. Nothing else of it reaches any run of git. */
 export interface UserConfig {
   /** Proxies, certificates, rewritten addresses and ssh. */
-  connection: Setting[];
-  credentials: Setting[];
+  connection: ConfigPair[];
+  credentials: ConfigPair[];
   safeDirectories: string[];
 }
 
@@ -30,7 +30,7 @@ function neverErasing(helper: string): string {
 async function read(environment: NodeJS.ProcessEnv): Promise<UserConfig> {
   const git = new Git(DEV_NULL, environment, new AbortController().signal);
   const listing = await git.run(['config', '--list', '-z'], { settings: 'user', silenceMs: READ_LIMIT_MS });
-  const all = listing.split('\0').map((entry): Setting => {
+  const all = listing.split('\0').map((entry): ConfigPair => {
     const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(entry)!;
     return [key, value];
   });

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
-import { makeRepository, serveRepository } from '../../support/git.js';
-import { startProgram } from '../../support/program.js';
-import { send, startService } from '../../support/service.js';
-import { serveGit } from '../../support/sources.js';
+import { skillsNamed, skillText, tempFolder } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { startProgram } from '../../../support/program.js';
+import { send, startService } from '../../../support/service.js';
+import { serveGit } from '../../../support/sources.js';
 
 const version = (body) => ({ 'a/SKILL.md': skillText('a', { body }), 'a/notes.md': `notes ${body}` });
 

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
-import { startService } from '../../support/service.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../../support/files.js';
+import { startService } from '../../../support/service.js';
 
 const version = (body, folder = 'a') => ({ [`${folder}/SKILL.md`]: skillText('a', { description: body, body }) });
 

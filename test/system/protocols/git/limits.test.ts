@@ -6,15 +6,23 @@ import { request } from 'node:http';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { Audit } from '../../../src/access/audit.js';
-import { GIT_LIMITS } from '../../../src/protocols/git/limits.js';
-import { Repositories } from '../../../src/protocols/git/repositories.js';
-import { UploadRequest } from '../../../src/protocols/git/wire.js';
-import { SILENT } from '../../../src/runtime/log.js';
-import { skillsNamed, tempFolder, writeFiles } from '../../support/files.js';
-import { makeRepository } from '../../support/git.js';
-import { serveFiles, startService } from '../../support/service.js';
-import { bytesUnder, CATALOG, clone, fetchBody, gitClient, postToGit, watchedGit } from '../../protocols/git-client.js';
+import { Audit } from '../../../../src/access/audit.js';
+import { GIT_LIMITS } from '../../../../src/protocols/git/limits.js';
+import { Repositories } from '../../../../src/protocols/git/repositories.js';
+import { UploadRequest } from '../../../../src/protocols/git/wire.js';
+import { SILENT } from '../../../../src/runtime/log.js';
+import { skillsNamed, tempFolder, writeFiles } from '../../../support/files.js';
+import { makeRepository } from '../../../support/git.js';
+import { serveFiles, startService } from '../../../support/service.js';
+import {
+  bytesUnder,
+  CATALOG,
+  clone,
+  fetchBody,
+  gitClient,
+  postToGit,
+  watchedGit,
+} from '../../../protocols/git-client.js';
 
 const MB = 1_000_000;
 const withData = (name: string, bytes: number) => ({ ...skillsNamed(name), [`${name}/data.bin`]: randomBytes(bytes) });

@@ -2,11 +2,11 @@ import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Catalog } from '../../../src/catalog/catalog.js';
-import { configSchema } from '../../../src/config/schema.js';
-import { SILENT } from '../../../src/runtime/log.js';
-import { findSkillAt } from '../../../src/skill/discovery/find-at.js';
-import { Changes } from '../../../src/sources/folder/changes.js';
+import { Catalog } from '../../../../src/catalog/catalog.js';
+import { configSchema } from '../../../../src/config/schema.js';
+import { SILENT } from '../../../../src/runtime/log.js';
+import { findSkillAt } from '../../../../src/skill/discovery/find-at.js';
+import { Changes } from '../../../../src/sources/folder/changes.js';
 import {
   describeScan,
   describeSkill,
@@ -16,10 +16,10 @@ import {
   rulesWith,
   scanFolder,
   scanTree,
-} from '../../skill/support.js';
-import { skillText, tempFolder, writeFiles } from '../../support/files.js';
-import { makeRepository } from '../../support/git.js';
-import { RUNS } from '../../support/properties.js';
+} from '../../../skill/support.js';
+import { skillText, tempFolder, writeFiles } from '../../../support/files.js';
+import { makeRepository } from '../../../support/git.js';
+import { RUNS } from '../../../support/properties.js';
 
 const SKILLS = [
   'p/skills/a',

@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer, request as forward } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { skillsNamed, skillText, writeFiles } from '../../support/files.js';
-import { makeRepository } from '../../support/git.js';
-import { serveFiles, startService } from '../../support/service.js';
-import { CATALOG, clone } from '../../protocols/git-client.js';
+import { skillsNamed, skillText, writeFiles } from '../../../support/files.js';
+import { makeRepository } from '../../../support/git.js';
+import { serveFiles, startService } from '../../../support/service.js';
+import { CATALOG, clone } from '../../../protocols/git-client.js';
 
 const EDITED = { 'tide/SKILL.md': skillText('tide', { description: 'Edited.' }) };
 

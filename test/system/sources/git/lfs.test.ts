@@ -4,10 +4,10 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
-import { revisionOf } from '../../../src/contract/content.js';
-import { sha256, skillsNamed, skillText, tempFolder } from '../../support/files.js';
-import { makeRepository, serveRepository } from '../../support/git.js';
-import { serveGit } from '../../support/sources.js';
+import { revisionOf } from '../../../../src/contract/content.js';
+import { sha256, skillsNamed, skillText, tempFolder } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { serveGit } from '../../../support/sources.js';
 
 const pointerTo = (bytes) =>
   `version https://git-lfs.github.com/spec/v1\noid sha256:${sha256(bytes)}\nsize ${bytes.length}\n`;

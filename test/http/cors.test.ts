@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { skillsNamed } from '../support/files.js';
 import { send, serveFiles } from '../support/service.js';
-import { OPERATOR, serveCompany, SUPPORT } from './company.js';
-import { callTool } from './mcp.js';
+import { OPERATOR, serveCompany, SUPPORT } from '../access/company.js';
+import { callTool } from '../access/mcp.js';
 
 const PORTAL = 'https://portal.example.com';
 const SKILL_PATHS = [

@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
-import { makeRepository } from '../../support/git.js';
-import { startProgram } from '../../support/program.js';
+import { skillsNamed, skillText, tempFolder } from '../../../support/files.js';
+import { makeRepository } from '../../../support/git.js';
+import { startProgram } from '../../../support/program.js';
 
 const SMALL_HEAP = { env: { NODE_OPTIONS: '--max-old-space-size=256' } };
 const numbers = (count: number) => Array.from({ length: count }, (_, number) => number);

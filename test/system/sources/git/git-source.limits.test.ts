@@ -1,11 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
-import { makeRepository, serveRepository } from '../../support/git.js';
-import { startProgram } from '../../support/program.js';
-import { send } from '../../support/service.js';
-import { serveGit } from '../../support/sources.js';
+import { skillsNamed, skillText, tempFolder } from '../../../support/files.js';
+import { makeRepository, serveRepository } from '../../../support/git.js';
+import { startProgram } from '../../../support/program.js';
+import { send } from '../../../support/service.js';
+import { serveGit } from '../../../support/sources.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, number) => make(number));
 

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { SkillHandle } from '../../../src/catalog/handle.js';
-import { sha256, skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
-import { makeRepository } from '../../support/git.js';
-import { send, serveFiles, startService } from '../../support/service.js';
+import { SkillHandle } from '../../../../src/catalog/handle.js';
+import { sha256, skillsNamed, skillText, tempFolder, writeFiles } from '../../../support/files.js';
+import { makeRepository } from '../../../support/git.js';
+import { send, serveFiles, startService } from '../../../support/service.js';
 
 const V2 = '/.well-known/agent-skills/index.json';
 const V1 = '/.well-known/skills/index.json';

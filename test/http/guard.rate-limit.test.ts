@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { skillsNamed } from '../support/files.js';
 import { serveFiles } from '../support/service.js';
-import { basic, bearer, lineOf, OPERATOR, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from './company.js';
-import { startProvider } from './provider.js';
+import { basic, bearer, lineOf, OPERATOR, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from '../access/company.js';
+import { startProvider } from '../access/provider.js';
 
 const rateLimit = { perMinute: 2 };
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { indexThread } from '../../../src/search/index/thread.js';
+import { indexThread } from '../../../src/search/index/live-index.js';
 import { buildSegment } from '../../../src/search/index/build.js';
 import { OFFICE } from '../support.js';
 
@@ -24,7 +24,7 @@ test('closing fails the job under way and those that wait', async () => {
 
 test('it runs from the compiled files, under flags that a worker cannot take', async () => {
   const script = `
-    import { indexThread } from '${new URL('../../../dist/search/index/thread.js', import.meta.url).href}';
+    import { indexThread } from '${new URL('../../../dist/search/index/live-index.js', import.meta.url).href}';
     const segment = await indexThread().run('buildSegment', [{ name: 'ledger', description: '', body: '' }]);
     process.stdout.write(segment.spellings.trim());`;
   const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);

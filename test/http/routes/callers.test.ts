@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bearer, keyFor, OPERATOR, serveCompany, SUPPORT, TEAM_RULES } from '../access/company.js';
+import { bearer, keyFor, OPERATOR, serveCompany, SUPPORT, TEAM_RULES } from '../../access/company.js';
 
 test('/explain says what a caller in some groups gets, and that is what the caller does get', async () => {
   const { get } = await serveCompany(

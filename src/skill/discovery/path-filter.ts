@@ -16,7 +16,7 @@ export interface DiscoveryRules {
 const asFolder = (pattern: string) => pattern.replace(/\/SKILL\.md$/, '');
 
 /** Which skills and shared files a source's rules choose. Paths are relative to the source, and its root is ''. */
-export class Selection {
+export class PathFilter {
   /** Tells the versions of one open source from those of any other. */
   readonly id = ++lastId;
   readonly #include: Globs;
@@ -68,9 +68,9 @@ export class Selection {
   }
 }
 
-const selections = new WeakMap<DiscoveryRules, Selection>();
+const selections = new WeakMap<DiscoveryRules, PathFilter>();
 
-export function selectionOf(rules: DiscoveryRules): Selection {
-  if (!selections.has(rules)) selections.set(rules, new Selection(rules));
+export function pathFilterOf(rules: DiscoveryRules): PathFilter {
+  if (!selections.has(rules)) selections.set(rules, new PathFilter(rules));
   return selections.get(rules)!;
 }
