@@ -1,25 +1,15 @@
 import type { CatalogSettings, Hold, SourceSettings } from '../config/schema.js';
 import type { Diagnostic, SourceStatus } from '../contract/api.js';
-import { forEachPaced } from '../runtime/pace.js';
-import { isRefusal, placed, warning } from '../skill/finding.js';
 import type { SkillVersion, ServedVersion } from '../skill/skill.js';
 import { withoutFolders } from '../skill/files/load.js';
-import type { LastGood, Source, SourceContent } from '../sources/source.js';
+import type { Source, SourceContent } from '../sources/source.js';
 import type { VersionCache } from './cache.js';
-import { entryOf, isServedEntry, plainEntryOf, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
+import { isServedEntry, plainEntryOf, refOf, relisted, type Entry, type ServedEntry } from './entry.js';
 import { DenyList } from './names/deny-list.js';
-import {
-  areIdentical,
-  hasSuffix,
-  ownerAndCopies,
-  nameSkills,
-  skillsCalled,
-  suffixedNameOf,
-  type Names,
-} from './names/naming.js';
+import { areIdentical, hasSuffix, ownerAndCopies, skillsCalled, suffixedNameOf, type Names } from './names/naming.js';
 import { innerSkillsOf, type InnerSkill } from './versions/nested.js';
-import { applyHolds } from './versions/holds.js';
-import { firstOf, formerRefsOf, formsOf, isInSamePlugin, RevisionSearch } from './versions/past.js';
+import { nameContent, type NamedContent } from './names/content.js';
+import { firstOf, formsOf, RevisionSearch } from './versions/past.js';
 
 /** A source, and the entry of the config that it serves. */
 export interface ConfiguredSource {
@@ -39,45 +29,23 @@ export const servedContentOf = ({ source, previous }: ConfiguredSource): SourceC
 
 const addressOf = (skill: Entry) => `${skill.plugin}:${refOf(skill).name}`;
 
-async function lastGoodEntry(current: SkillVersion, good: LastGood, cache: VersionCache): Promise<Entry> {
-  const { source, plugin, isPluginUnknown, path } = current;
-  const { version, past, faults } = good;
-  const codes = [...new Set(faults.filter(isRefusal).map(({ code }) => code))].join(', ');
-  const message = `The current version is refused (${codes}), so the version of commit ${past.commit.id.slice(0, 12)} is served. Commit a fix.`;
-  const [stale] = placed([warning('serving-last-good', message)], current);
-  const formerRefs = isInSamePlugin(version, current) ? undefined : await formerRefsOf(good, cache).catch(() => []);
-  return entryOf({
-    source,
-    name: version.name,
-    plugin,
-    isPluginUnknown,
-    path,
-    version,
-    past,
-    current,
-    faults,
-    stale,
-    formerRefs,
-  });
-}
-
 /** One source's content by name, under one config's denials and holds. It never changes once it is made. */
 export class SourceIndex implements Names {
   readonly id: string;
   readonly source: Source;
-  owners!: Names['owners'];
-  copies!: Names['copies'];
-  aliases!: Names['aliases'];
-  clashes!: Names['clashes'];
-  unnamed!: Names['unnamed'];
+  readonly owners: Names['owners'];
+  readonly copies: Names['copies'];
+  readonly aliases: Names['aliases'];
+  readonly clashes: Names['clashes'];
+  readonly unnamed: Names['unnamed'];
   /** The skills that are denied, as a whole or by the revision that they would be served at. */
   readonly denied = new Map<string, Entry>();
   /** The owners that are neither refused nor denied, sorted by name. */
   listed: readonly ServedEntry[] = [];
   /** Of each hold whose revision was not found. */
-  unresolved: readonly Diagnostic[] = [];
+  readonly unresolved: readonly Diagnostic[];
   /** False if some skill could not be read, so that it was withheld to be safe. Indexing again may mend that. */
-  isComplete = true;
+  isComplete: boolean;
   readonly #innerSkills = new Map<SkillVersion, InnerSkill[]>();
   #byPath: Map<string, Entry> | undefined;
   #bySuffixedName: Map<string, Entry> | undefined;
@@ -89,9 +57,17 @@ export class SourceIndex implements Names {
     readonly deny: DenyList,
     readonly holds: readonly Hold[],
     private readonly cache: VersionCache,
+    { names, unresolved, isComplete }: NamedContent,
   ) {
     this.source = configured.source;
     this.id = this.source.id;
+    this.owners = names.owners;
+    this.copies = names.copies;
+    this.aliases = names.aliases;
+    this.clashes = names.clashes;
+    this.unnamed = names.unnamed;
+    this.unresolved = unresolved;
+    this.isComplete = isComplete;
   }
 
   /**
@@ -113,8 +89,10 @@ export class SourceIndex implements Names {
       inputs === JSON.stringify([before.settings, before.deny.denials, before.holds])
     )
       return before;
-    const index = new SourceIndex(configured, servedContentOf(configured), new DenyList(denials), holds, cache);
-    await index.#build();
+    const content = servedContentOf(configured);
+    const named = await nameContent(content, holds, cache);
+    const index = new SourceIndex(configured, content, new DenyList(denials), holds, cache, named);
+    await index.#applyDenials();
     return index;
   }
 
@@ -210,26 +188,9 @@ export class SourceIndex implements Names {
     }
   }
 
-  async #build(): Promise<void> {
-    const { content, cache, holds } = this;
+  async #applyDenials(): Promise<void> {
+    const { cache } = this;
     const onFailure = () => void (this.isComplete = false);
-    let entries: Entry[] = [];
-    await forEachPaced(content?.skills ?? [], (skill) => {
-      if (!content!.lastGood?.has(skill)) entries.push(plainEntryOf(skill));
-    });
-    for (const [skill, good] of content?.lastGood ?? []) entries.push(await lastGoodEntry(skill, good, cache));
-
-    if (holds.length > 0) {
-      const names = await nameSkills(entries, cache);
-      ({ entries, unresolved: this.unresolved } = await applyHolds(
-        entries,
-        holds,
-        { names, content, cache },
-        onFailure,
-      ));
-    }
-    Object.assign(this, await nameSkills(entries, cache));
-
     const named = [...this.owners.values(), ...[...this.copies.values()].flat()];
     for (const { version, past } of named) {
       if (!version?.innerSkills.length) continue;

@@ -1,19 +1,12 @@
 import type { CatalogSettings, Config, SourceSettings } from '../config/schema.js';
+import { compareSettings } from '../sources/settings.js';
 import type { Source } from '../sources/source.js';
 import type { ConfiguredSource } from './source-index.js';
 
-const agreeOn = (keys: (keyof SourceSettings)[], a: SourceSettings, b: SourceSettings) =>
-  keys.every((key) => JSON.stringify(a[key]) === JSON.stringify(b[key]));
-
-const WHERE: (keyof SourceSettings)[] = ['dir', 'git'];
-const WHICH_COMMIT: (keyof SourceSettings)[] = ['ref', 'tokenEnv', 'tokenFile'];
-const WHICH_SKILLS: (keyof SourceSettings)[] = ['path', 'include', 'exclude', 'share', 'nested', 'lenientNames'];
-
 /** Never with skills that the new entry leaves out, nor with one repository's skills under rules written for another's. */
 function mayGoOn(old: ConfiguredSource, settings: SourceSettings, rules: string): boolean {
-  return (
-    agreeOn(WHICH_SKILLS, old.settings, settings) && (agreeOn(WHERE, old.settings, settings) || old.rules === rules)
-  );
+  const { skills, location } = compareSettings(old.settings, settings);
+  return skills && (location || old.rules === rules);
 }
 
 interface Configured extends ConfiguredSource {
@@ -33,12 +26,10 @@ export function configureSources(
     const settings = { ...written, lenientNames: written.lenientNames ?? config.lenientNames };
     const old = byId.get(settings.id);
     const serving = old?.source.content ? old : old?.previous;
-    const kept = [old, serving].find(
-      (each) => each && agreeOn([...WHERE, ...WHICH_COMMIT, ...WHICH_SKILLS], each.settings, settings),
-    );
+    const kept = [old, serving].find((each) => each && compareSettings(each.settings, settings).all);
     const source = kept?.source ?? make(settings);
     if (!serving || serving.source === source) return { settings, source, rules };
-    const isRescan = settings.dir !== undefined || agreeOn([...WHERE, 'ref'], serving.settings, settings);
+    const isRescan = compareSettings(serving.settings, settings).needsNoClone;
     const previous = mayGoOn(serving, settings, rules) ? { ...serving, previous: undefined } : undefined;
     return { settings, source, rules, previous, isRescan };
   });

@@ -12,6 +12,7 @@ import { CatalogError, UsageError } from '../contract/errors.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';
 import { SILENT } from '../runtime/log.js';
 import { PathFilter } from '../skill/discovery/path-filter.js';
+import { dirOf } from '../sources/settings.js';
 import { showCloneProgress } from './open.js';
 import { plural, printable } from './terminal.js';
 
@@ -34,7 +35,7 @@ function noneIfReported(error: unknown): never[] {
 function sourceFindings(snapshot: Snapshot, isOffline: boolean): CheckLine[] {
   const refusedCounts = snapshot.refusedCounts();
   return snapshot.statuses().map(({ id, skills, error }, index): CheckLine => {
-    const { dir } = snapshot.settings.sources[index]!;
+    const dir = dirOf(snapshot.settings.sources[index]!);
     const source = `The source "${id}"`;
     if (dir !== undefined && !existsSync(dir)) return { level: 'error', text: `${source} has no folder at ${dir}.` };
     if (error !== null && isOffline && dir === undefined)

@@ -4,6 +4,7 @@ import colors from 'picocolors';
 import type { SourceSettings } from '../config/schema.js';
 import type { Diagnostic, Level } from '../contract/api.js';
 import { byteOrder } from '../contract/names.js';
+import { dirOf, pathOf } from '../sources/settings.js';
 import { printable } from './terminal.js';
 
 export type Format = 'text' | 'json' | 'github';
@@ -24,8 +25,11 @@ export function fromWorkingFolder(dir: string, path: string): string {
 /** Adds each diagnostic's location, and sorts by it. */
 export function located(diagnostics: Diagnostic[], sources: readonly SourceSettings[]): LocatedDiagnostic[] {
   const locationOf = ({ source, path, file = '' }: Diagnostic) => {
-    const { dir, path: base = '' } = sources.find(({ id }) => id === source)!;
-    return dir === undefined ? `${source}:${posix.join(base, path, file)}` : fromWorkingFolder(dir, join(path, file));
+    const settings = sources.find(({ id }) => id === source)!;
+    const dir = dirOf(settings);
+    return dir === undefined
+      ? `${source}:${posix.join(pathOf(settings), path, file)}`
+      : fromWorkingFolder(dir, join(path, file));
   };
   return diagnostics
     .map((diagnostic) => ({ ...diagnostic, location: locationOf(diagnostic) }))

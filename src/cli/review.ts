@@ -6,6 +6,7 @@ import type { Kind } from '../review/finding.js';
 import { localSide, type Side } from '../review/side.js';
 import { review, type Review } from '../review/review.js';
 import { ServedCatalog } from '../review/served-catalog.js';
+import { dirOf } from '../sources/settings.js';
 import { withCatalog } from './open.js';
 import { pullFetch } from './fetch.js';
 import { fromWorkingFolder } from './report.js';
@@ -72,7 +73,7 @@ export async function runReview(source: string, flags: ReviewFlags): Promise<voi
     return withCatalog(earlier, async (before) => review(await localSide(before), after, catalog));
   }).finally(() => showProgress(undefined));
 
-  const { dir } = settings.sources[0]!;
+  const dir = dirOf(settings.sources[0]!);
   const findings = result.findings.map(({ path, ...finding }) => ({
     ...finding,
     location: path === undefined || dir === undefined ? path : fromWorkingFolder(dir, path),

@@ -33,7 +33,7 @@ export function describeIssue({ path, message }: Issue, settings: unknown): stri
   return [z.core.toDotPath(written), unfilled ?? message].filter(Boolean).join(': ');
 }
 
-function mistakeIn(key: 'dir' | 'git' | 'ref' | 'path', value: string | undefined): string | undefined {
+function mistakeIn(key: string, value: string | undefined): string | undefined {
   if (value === undefined || existsSync(value)) return undefined;
   if (key === 'git' && /:\/\/[^/]*#/.test(value)) return 'has a "#" in its password. Write it as %23, or use tokenEnv';
   if (key === 'git' && !value.includes(':') && /\/(?:github\.com|gitlab\.com|bitbucket\.org)\//.test(value))
@@ -46,8 +46,9 @@ function mistakeIn(key: 'dir' | 'git' | 'ref' | 'path', value: string | undefine
 }
 
 function mistakesInSource(source: SourceSettings, index: number): Issue[] {
-  return (['dir', 'git', 'ref', 'path'] as const).flatMap((key) => {
-    const message = mistakeIn(key, source[key]);
+  const values = source.kind === 'dir' ? { dir: source.dir } : { git: source.git, ref: source.ref, path: source.path };
+  return Object.entries(values).flatMap(([key, value]) => {
+    const message = mistakeIn(key, value);
     return message ? { path: ['sources', index, key], message } : [];
   });
 }

@@ -77,6 +77,11 @@ const entrySchema = section({
   .refine(
     ({ webhookSecretEnv, webhookSecretFile }) => !(webhookSecretEnv && webhookSecretFile),
     'takes webhookSecretEnv or webhookSecretFile, not both',
+  )
+  .transform(({ dir, git, ref, path = '', tokenEnv, tokenFile, ...common }) =>
+    git === undefined
+      ? { kind: 'dir' as const, dir: dir!, ...common }
+      : { kind: 'git' as const, git, ref, path, tokenEnv, tokenFile, ...common },
   );
 
 const addressed = z.looseObject({ git: z.string(), ref: z.string().optional(), path: z.string().optional() });
@@ -101,3 +106,4 @@ function withAddressRead(entry: z.input<typeof entrySchema>, context: z.Refineme
 export const sourceSchema = z.preprocess(withAddressRead, entrySchema);
 
 export type SourceSettings = z.output<typeof sourceSchema>;
+export type GitSettings = Extract<SourceSettings, { kind: 'git' }>;

@@ -27,6 +27,6 @@ export function unsetVariables(config: Config, environment: NodeJS.ProcessEnv): 
 /** A sentence for each setting that is valid, but likely not what was meant. */
 export function settingWarnings({ sources }: Config): string[] {
   return sources
-    .filter(({ dir, keepDeletedDays }) => dir !== undefined && keepDeletedDays > 0)
+    .filter(({ kind, keepDeletedDays }) => kind === 'dir' && keepDeletedDays > 0)
     .map(({ id }) => `The source "${id}" is a folder, which has no history, so its keepDeletedDays does nothing.`);
 }

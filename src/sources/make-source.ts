@@ -31,10 +31,12 @@ function isFolder(path: string): boolean {
 
 /** Throws `invalid_request` for a required source that cannot load as it is configured. */
 export function checkSource(entry: SourceSettings, environment: NodeJS.ProcessEnv): void {
-  const { id, dir, optional } = entry;
-  if (optional) return;
-  if (dir !== undefined && !isFolder(dir))
-    throw new CatalogError('invalid_request', `The source "${id}" has no folder at ${dir}.`);
+  const { id } = entry;
+  if (entry.optional) return;
+  if (entry.kind === 'dir') {
+    if (isFolder(entry.dir)) return;
+    throw new CatalogError('invalid_request', `The source "${id}" has no folder at ${entry.dir}.`);
+  }
   try {
     readToken(entry, environment);
   } catch (error) {
@@ -49,20 +51,20 @@ export function makeSource(
   { log, environment, isLive, isOffline, onCloneProgress }: Host,
   publish: SourceContext['publish'],
 ): Source {
-  const { id, dir, git, ref, path = '', include, exclude, share, nested, lenientNames } = entry;
-  if (git === undefined || !isOffline) checkSource(entry, environment);
+  const { id, include, exclude, share, nested, lenientNames } = entry;
+  if (entry.kind === 'dir' || !isOffline) checkSource(entry, environment);
   const context = {
     rules: { include, exclude, share, nested, lenientNames: lenientNames ?? settings.lenientNames },
     pollSeconds: isLive ? settings.poll : 0,
     log,
     publish,
   };
-  if (git === undefined) return new FolderSource(id, dir!, context, isLive);
+  if (entry.kind === 'dir') return new FolderSource(id, entry.dir, context, isLive);
   return new GitSource(
     id,
     {
-      remote: describeRemote(git, ref, () => readToken(entry, environment)),
-      path,
+      remote: describeRemote(entry.git, entry.ref, () => readToken(entry, environment)),
+      path: entry.path,
       cacheDir: cacheDirOf(settings),
       timeoutSeconds: settings.gitTimeout,
       environment,

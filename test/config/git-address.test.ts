@@ -35,7 +35,7 @@ test.each([
     'a/b',
     'team',
   ],
-])('%s means the same in the file and on the command line', (address, git, ref, path) => {
+])('%s means the same in the file and on the command line', (address, git, ref, path = '') => {
   for (const [source] of [read(withSource(`git: ${address}`)).sources, resolveConfig([address], {}, {}).sources])
     expect([source.git, source.ref, source.path]).toEqual([git, ref, path]);
   expect(resolveConfig([address], {}, {}).sources[0].id).toBe('skills');

@@ -13,6 +13,8 @@ export interface Held {
   /** By the author's name again, so that they can be named anew: a hold may bring a skill back. */
   entries: Entry[];
   unresolved: Diagnostic[];
+  /** False if a read failed, so that a revision may yet be found. */
+  isComplete: boolean;
 }
 
 function notFound({ name, source, revision }: Hold, path = name): Diagnostic {
@@ -77,29 +79,37 @@ function refusedEntries(hold: Hold, names: Names): Entry[] {
   const meant = skillsMeant(hold, names);
   const refuse = (entry: Entry) =>
     relisted(entry, {
-      ...{ name: ownNameOf(entry), ownName: undefined },
-      ...{ version: undefined, stale: undefined, faults: [notFound(hold, entry.path)] },
+      name: ownNameOf(entry),
+      ownName: undefined,
+      version: undefined,
+      stale: undefined,
+      faults: [notFound(hold, entry.path)],
     });
   if (meant.length > 0) return meant.map(refuse);
   const { plugin, name } = readSkillName(hold.name)!;
   return [entryOf({ source: hold.source, plugin, name, path: name, faults: [notFound(hold)] })];
 }
 
-/** Puts each held version in the place of the skill that its hold names. `onFailure` hears of a read that failed. */
+/** Puts each held version in the place of the skill that its hold names. */
 export async function applyHolds(
   entries: readonly Entry[],
   holds: readonly Hold[],
   { names, content, cache }: { names: Names; content: SourceContent | undefined; cache: VersionCache },
-  onFailure: () => void,
 ): Promise<Held> {
   const replacements = new Map<unknown, Entry>();
   const unresolved = new Array<Diagnostic>();
+  let isComplete = true;
+  const onFailure = () => void (isComplete = false);
   for (const hold of holds) {
     const held = (content && (await findHeld(hold, names, content, cache).catch(onFailure))) ?? [];
-    const placed = held.length > 0 ? held : refusedEntries(hold, names);
     if (held.length === 0) unresolved.push(notFound(hold));
-    for (const entry of placed) replacements.set(entry.current ?? entry, entry);
+    for (const entry of held.length > 0 ? held : refusedEntries(hold, names))
+      replacements.set(entry.current ?? entry, entry);
   }
   const added = [...replacements.values()].filter(({ current }) => !current);
-  return { entries: [...entries.map((entry) => replacements.get(entry.current) ?? entry), ...added], unresolved };
+  return {
+    entries: [...entries.map((entry) => replacements.get(entry.current) ?? entry), ...added],
+    unresolved,
+    isComplete,
+  };
 }

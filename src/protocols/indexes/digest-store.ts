@@ -7,6 +7,7 @@ import type { CatalogSettings } from '../../config/schema.js';
 import { cacheDirOf } from '../../runtime/cache-dir.js';
 import { sha256 } from '../../skill/files/digest.js';
 import { contentStampOf, loadedStampOf } from '../../skill/files/load.js';
+import { identityOf } from '../../sources/settings.js';
 import type { Source } from '../../sources/source.js';
 import { readDigestFile, writeDigestFile, type Stored } from './digest-file.js';
 import type { IndexDigests } from './digests.js';
@@ -26,9 +27,9 @@ export class DigestStore {
     private readonly file: string,
   ) {}
 
-  static of({ source, settings: { id, dir, git, ref, path } }: SourceIndex, settings: CatalogSettings): DigestStore {
+  static of({ source, settings: entry }: SourceIndex, settings: CatalogSettings): DigestStore {
     if (!stores.has(source)) {
-      const name = sha256(JSON.stringify([id, dir, git, ref, path])).slice(0, 32);
+      const name = sha256(identityOf(entry)).slice(0, 32);
       stores.set(source, new DigestStore(source, join(cacheDirOf(settings), FOLDER, name)));
     }
     return stores.get(source)!;

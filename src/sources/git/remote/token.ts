@@ -1,11 +1,11 @@
 import { readSecretFile } from '../../../config/secret-file.js';
-import type { SourceSettings } from '../../../config/source-schema.js';
+import type { GitSettings } from '../../../config/source-schema.js';
 import { describeUnsetSecret } from '../../../config/variables.js';
 import { CatalogError } from '../../../contract/errors.js';
 
 /** The token that a source's entry names, as it is now. Undefined if it names none; throws if that is empty. */
 export function readToken(
-  { tokenEnv, tokenFile }: Pick<SourceSettings, 'tokenEnv' | 'tokenFile'>,
+  { tokenEnv, tokenFile }: Pick<GitSettings, 'tokenEnv' | 'tokenFile'>,
   environment: NodeJS.ProcessEnv,
 ): string | undefined {
   if (tokenEnv === undefined && tokenFile === undefined) return undefined;
