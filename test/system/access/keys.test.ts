@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { Callers } from '../../src/access/callers.js';
-import { keyWarnings } from '../../src/access/keys.js';
-import { accessSchema } from '../../src/config/access-schema.js';
-import { sha256, skillsNamed, tempFolder } from '../support/files.js';
-import { runProgram, startProgram } from '../support/program.js';
-import { RUNS } from '../support/properties.js';
-import { send } from '../support/service.js';
-import { basic, bearer, keyFor, lineOf, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from './company.js';
+import { Callers } from '../../../src/access/callers.js';
+import { keyWarnings } from '../../../src/access/keys.js';
+import { accessSchema } from '../../../src/config/access-schema.js';
+import { sha256, skillsNamed, tempFolder } from '../../support/files.js';
+import { runProgram, startProgram } from '../../support/program.js';
+import { RUNS } from '../../support/properties.js';
+import { send } from '../../support/service.js';
+import { basic, bearer, keyFor, lineOf, PUBLIC_RULE, serveCompany, SUPPORT, TEAM_RULES } from '../../access/company.js';
 
 describe('a key', () => {
   test('is accepted as Bearer in any letter case, and as the password of Basic under any user', async () => {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tempFolder } from '../support/files.js';
-import { PROJECT, runProgram } from '../support/program.js';
+import { tempFolder } from '../../support/files.js';
+import { PROJECT, runProgram } from '../../support/program.js';
 
 const SHIPPED = join(PROJECT, 'skills');
 const search = async (...args: string[]) => (await runProgram(['search', ...args])).stdout;

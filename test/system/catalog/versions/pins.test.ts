@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { skillText } from '../../support/files.js';
-import { accessFor, as, manifest, outcome, pluginSkill, serveTeam } from '../support.js';
+import { skillText } from '../../../support/files.js';
+import { accessFor, as, manifest, outcome, pluginSkill, serveTeam } from '../../../catalog/support.js';
 
 const STEPS = 'Read the plan.\nCheck the dates.\nAsk who pays.\nWrite it down.';
 const READERS = accessFor({ all: ['*/*'], hr: ['team/hr:*'], pub: ['team/pub:*'] });

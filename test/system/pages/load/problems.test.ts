@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
-import { serveFiles, startService } from '../../support/service.js';
-import { BROWSER, keyFor, linesOn, linkTo, signedInAs, textOf, troublesOn } from '../html.js';
+import { skillsNamed, skillText, tempFolder } from '../../../support/files.js';
+import { serveFiles, startService } from '../../../support/service.js';
+import { BROWSER, keyFor, linesOn, linkTo, signedInAs, textOf, troublesOn } from '../../../pages/html.js';
 
 const missingSource = () => ({ id: 'away', git: pathToFileURL(join(tempFolder(), 'missing')).href });
 

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { skillTools } from '../../src/client/index.js';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { serveFiles, startService } from '../support/service.js';
-import { CALLERS, overClient } from './callers.js';
+import { skillTools } from '../../../src/client/index.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { serveFiles, startService } from '../../support/service.js';
+import { CALLERS, overClient } from '../../tools/callers.js';
 
 const LIMIT = 50_000;
 const numbered = (count: number, text: string) => Array.from({ length: count }, (_, at) => `${text} ${at}.`);

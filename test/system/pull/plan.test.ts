@@ -1,10 +1,10 @@
 import { chmodSync, chownSync, cpSync, existsSync, lstatSync, readdirSync, renameSync, symlinkSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { revisionOf } from '../../src/contract/content.js';
-import { answering } from '../client/proxy.js';
-import { isExecutable, treeOf } from '../client/tree.js';
-import { skillsNamed, tempFolder, writeFiles } from '../support/files.js';
-import { failure, FILES, LOCK, makeProject, pulled, runPull, setUp } from './project.js';
+import { revisionOf } from '../../../src/contract/content.js';
+import { answering } from '../../client/proxy.js';
+import { isExecutable, treeOf } from '../../client/tree.js';
+import { skillsNamed, tempFolder, writeFiles } from '../../support/files.js';
+import { failure, FILES, LOCK, makeProject, pulled, runPull, setUp } from '../../pull/project.js';
 
 describe('in a folder that others touch, pull', () => {
   it.each([

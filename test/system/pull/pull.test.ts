@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { answering, rewriting } from '../client/proxy.js';
-import { isExecutable, treeOf } from '../client/tree.js';
-import { skillsNamed, skillText, tempFolder } from '../support/files.js';
-import { failure, FILES, LOCK, makeProject, pulled, setUp } from './project.js';
+import { answering, rewriting } from '../../client/proxy.js';
+import { isExecutable, treeOf } from '../../client/tree.js';
+import { skillsNamed, skillText, tempFolder } from '../../support/files.js';
+import { failure, FILES, LOCK, makeProject, pulled, setUp } from '../../pull/project.js';
 
 describe('pull', () => {
   it('writes each skill’s folder and a lock, and counts as a download and no activation', async () => {

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { createClient } from '../../src/client/index.js';
-import { openCatalog } from '../../src/index.js';
-import { skillText, tempFolder, writeFiles } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
-import { serveFiles, startService } from '../support/service.js';
-import { GARDEN, PLAN, runPlan, SEASON, SHARE } from './garden.js';
-import { proxyTo, rewriting } from './proxy.js';
-import { isExecutable, treeOf } from './tree.js';
+import { createClient } from '../../../src/client/index.js';
+import { openCatalog } from '../../../src/index.js';
+import { skillText, tempFolder, writeFiles } from '../../support/files.js';
+import { RUNS } from '../../support/properties.js';
+import { serveFiles, startService } from '../../support/service.js';
+import { GARDEN, PLAN, runPlan, SEASON, SHARE } from '../../client/garden.js';
+import { proxyTo, rewriting } from '../../client/proxy.js';
+import { isExecutable, treeOf } from '../../client/tree.js';
 
 const FILES = {
   'one/SKILL.md': `\uFEFF${skillText('one', { body: 'First steps' })}`,

@@ -1,10 +1,10 @@
 import { describe, expect, it, vi } from 'vitest';
-import { ineligibilities } from '../../src/protocols/eligibility.js';
-import { DiskFile } from '../../src/sources/folder/disk-file.js';
-import { sha256, skillsNamed, skillText } from '../support/files.js';
-import { send, serveFiles } from '../support/service.js';
-import { serveKind } from '../support/sources.js';
-import { AWKWARD, CARRIED, filesOf, manyFiles } from './awkward-skills.js';
+import { ineligibilities } from '../../../src/protocols/eligibility.js';
+import { DiskFile } from '../../../src/sources/folder/disk-file.js';
+import { sha256, skillsNamed, skillText } from '../../support/files.js';
+import { send, serveFiles } from '../../support/service.js';
+import { serveKind } from '../../support/sources.js';
+import { AWKWARD, CARRIED, filesOf, manyFiles } from '../../protocols/awkward-skills.js';
 
 const V2 = '/.well-known/agent-skills/index.json';
 const V1 = '/.well-known/skills/index.json';

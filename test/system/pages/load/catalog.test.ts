@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { skillsNamed, skillText, tempFolder, writeFiles } from '../../support/files.js';
-import { PROJECT } from '../../support/program.js';
-import { serveFiles, startService } from '../../support/service.js';
-import { allOf, cardsOn, linkTo, textOf } from '../html.js';
+import { skillsNamed, skillText, tempFolder, writeFiles } from '../../../support/files.js';
+import { PROJECT } from '../../../support/program.js';
+import { serveFiles, startService } from '../../../support/service.js';
+import { allOf, cardsOn, linkTo, textOf } from '../../../pages/html.js';
 
 const numbered = (count) => Array.from({ length: count }, (_, index) => `skill-${String(index).padStart(4, '0')}`);
 const tokensOn = (html) => allOf(html, /about <b>([\d,]+)/g).map((text) => Number(text.replaceAll(',', '')));

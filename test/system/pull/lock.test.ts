@@ -2,11 +2,11 @@ import { cpSync, lstatSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { isSameLock, LockDraft, readLock } from '../../src/pull/lock.js';
-import { treeOf } from '../client/tree.js';
-import { sha256, tempFolder, writeFiles } from '../support/files.js';
-import { RUNS } from '../support/properties.js';
-import { failure, LOCK, makeProject, pulled } from './project.js';
+import { isSameLock, LockDraft, readLock } from '../../../src/pull/lock.js';
+import { treeOf } from '../../client/tree.js';
+import { sha256, tempFolder, writeFiles } from '../../support/files.js';
+import { RUNS } from '../../support/properties.js';
+import { failure, LOCK, makeProject, pulled } from '../../pull/project.js';
 
 // As the first release wrote it. Every later one must read it.
 const FIRST_FORMAT = `{
