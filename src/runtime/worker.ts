@@ -12,15 +12,9 @@ export interface ThreadOptions {
   timeLimitMs?: number;
 }
 
-const RUNS_FROM_SOURCE = import.meta.url.endsWith('.ts');
-
-function startWorker(file: URL, resourceLimits: ResourceLimits | undefined): Worker {
-  // The parent's flags are not inherited: some, such as --input-type, stop a worker from loading a file.
-  const options = { execArgv: [], resourceLimits };
-  if (!RUNS_FROM_SOURCE) return new Worker(file, options);
-  // Tests and benchmarks run the source, and a thread does not inherit their loader of TypeScript.
-  const start = `import('tsx/esm/api').then(({ register }) => (register(), import(${JSON.stringify(file.href)})));`;
-  return new Worker(start, { ...options, eval: true });
+/** A thread cannot load TypeScript, so where tests run the source, it runs the build. */
+function compiled(file: URL): URL {
+  return import.meta.url.endsWith('.ts') ? new URL(file.href.replace(/^(.*)\/src\//, '$1/dist/')) : file;
 }
 
 /** Runs the jobs that `file` offers through `serveJobs`, one at a time, in a thread that starts at the first. */
@@ -67,7 +61,8 @@ export class JobThread<Offered extends Jobs> {
   }
 
   #start(): Worker {
-    const worker = startWorker(this.file, this.options.resourceLimits);
+    // The parent's flags are not inherited: some, such as --input-type, stop a worker from loading a file.
+    const worker = new Worker(compiled(this.file), { execArgv: [], resourceLimits: this.options.resourceLimits });
     // An error that comes after its job was given up would otherwise end the process.
     worker.on('error', () => undefined);
     return worker.on('exit', (code) => {
