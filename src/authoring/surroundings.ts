@@ -22,7 +22,7 @@ async function cureFor(path: string, { version }: ServedEntry, index: SourceInde
   if (path === '' || path.split('/').some(isNeverServed)) return undefined;
   const { kind } = (await index.content?.openTree?.().resolve(path)) ?? {};
   if (kind !== 'file' && kind !== 'folder') return undefined;
-  return version.pathFilter.shares(path)
+  return version.rules.shares(path)
     ? "The source's share setting covers it, but it belongs to another plugin or skill. Copy it in."
     : `To serve it with the skill, add ${quoted(path)} to the source's share setting (--share), or copy it in.`;
 }

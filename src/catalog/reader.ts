@@ -339,7 +339,7 @@ export class Reader implements SkillReader {
     if (listed && !listed.without && this.catalog.cache.factsOf(listed.version).revision === revision) return true;
     // Other rules of the source, or of a skill inside this one, may since have withheld some of it.
     const isPlain = skill.version.innerSkills.length === 0 && !skill.formerRefs;
-    return listed?.key === skill.key || (isPlain && skill.version.pathFilter.rules === index.source.rules);
+    return listed?.key === skill.key || (isPlain && skill.version.rules === index.source.rules);
   }
 
   /** Adds to a skill's diagnostics what only a surface can find. With `rival`, only for callers who may see that one too. */

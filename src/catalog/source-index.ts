@@ -18,7 +18,7 @@ export interface ConfiguredSource {
   /** The source that had this place before. It is served until its successor has loaded. */
   readonly previous?: ConfiguredSource;
   /** The access rules that it was last served under. */
-  readonly rules: string;
+  readonly accessRules: string;
 }
 
 // Names are ASCII, so this is their byte order.

@@ -11,7 +11,7 @@ import type { Config } from '../config/schema.js';
 import { CatalogError, UsageError } from '../contract/errors.js';
 import { settingWarnings, unsetVariables } from '../config/warnings.js';
 import { SILENT } from '../runtime/log.js';
-import { PathFilter } from '../skill/discovery/path-filter.js';
+import { DiscoveryRules } from '../skill/discovery/rules.js';
 import { dirOf } from '../sources/settings.js';
 import { showCloneProgress } from './open.js';
 import { plural, printable } from './terminal.js';
@@ -52,7 +52,7 @@ function idleIncludes({ settings, sources }: Snapshot): string[] {
   return settings.sources.flatMap((entry, index) => {
     const folders = sources[index]!.content?.skills.map(({ path }) => (path === '.' ? '' : path));
     const isIdle = (glob: string) => {
-      const selection = new PathFilter({ ...entry, lenientNames: false, include: [glob] });
+      const selection = new DiscoveryRules({ ...entry, lenientNames: false, include: [glob] });
       return folders && !glob.startsWith('!') && !folders.some((folder) => selection.chooses(folder));
     };
     return entry.include.filter(isIdle).map((glob) => `include: the glob "${glob}" of "${entry.id}" matches nothing.`);

@@ -4,7 +4,7 @@ import type { Diagnostic } from '../contract/api.js';
 import type { SkillRef } from '../contract/scope.js';
 import { refusal, type Finding } from './finding.js';
 import { LIMITS } from './limits.js';
-import type { PathFilter } from './discovery/path-filter.js';
+import type { DiscoveryRules } from './discovery/rules.js';
 import type { Sharing } from './files/shared-files.js';
 import type { ObservedStamps } from './files/observed-stamps.js';
 import type { SkillHeader } from './format/skill-file.js';
@@ -14,7 +14,7 @@ import { isLinkable } from '../contract/withheld.js';
 /** What a skill is by where it lies. */
 export interface SkillLocation {
   readonly source: string;
-  readonly pathFilter: PathFilter;
+  readonly rules: DiscoveryRules;
   /** The skill's folder relative to its source; '.' for the source itself. */
   readonly path: string;
   readonly folderName: string;
@@ -69,9 +69,9 @@ let lastFolderKey = 0;
 
 /** The key of a new version. A folder on disk has no id for its content, so there each key is new. */
 export function versionKeyOf(version: Omit<SkillVersion, 'key'>): string {
-  const { treeId, pathFilter, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked } = version;
+  const { treeId, rules, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked } = version;
   if (treeId === undefined) return `v${++lastFolderKey}`;
-  const place = [pathFilter.id, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked];
+  const place = [rules.id, path, plugin, pluginPath, isPluginUnknown, isNested, isLinked];
   return hash('sha256', JSON.stringify([treeId, place, version.sharing?.stamp, version.diagnostics]), 'base64url');
 }
 

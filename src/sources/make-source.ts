@@ -3,6 +3,7 @@ import type { CatalogSettings, SourceSettings } from '../config/schema.js';
 import { CatalogError, messageOf } from '../contract/errors.js';
 import { cacheDirOf } from '../runtime/cache-dir.js';
 import type { Log } from '../runtime/log.js';
+import { DiscoveryRules } from '../skill/discovery/rules.js';
 import { FolderSource } from './folder/folder-source.js';
 import { GitSource } from './git/git-source.js';
 import { describeRemote } from './git/remote/remote.js';
@@ -51,10 +52,10 @@ export function makeSource(
   { log, environment, isLive, isOffline, onCloneProgress }: Host,
   publish: SourceContext['publish'],
 ): Source {
-  const { id, include, exclude, share, nested, lenientNames } = entry;
+  const { id } = entry;
   if (entry.kind === 'dir' || !isOffline) checkSource(entry, environment);
   const context = {
-    rules: { include, exclude, share, nested, lenientNames: lenientNames ?? settings.lenientNames },
+    rules: new DiscoveryRules({ ...entry, lenientNames: entry.lenientNames ?? settings.lenientNames }),
     pollSeconds: isLive ? settings.poll : 0,
     log,
     publish,

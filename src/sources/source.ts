@@ -3,7 +3,7 @@ import type { Diagnostic } from '../contract/api.js';
 import { messageOf } from '../contract/errors.js';
 import type { Log } from '../runtime/log.js';
 import type { SkillVersion, ServedVersion } from '../skill/skill.js';
-import type { DiscoveryRules } from '../skill/discovery/path-filter.js';
+import type { DiscoveryRules } from '../skill/discovery/rules.js';
 import type { Tree } from '../skill/tree.js';
 
 export interface Commit {

@@ -1,17 +1,12 @@
 import { Digests } from '../../src/skill/files/digest.js';
 import { isServed } from '../../src/skill/skill.js';
 import { loadSkill } from '../../src/skill/files/load.js';
+import { DiscoveryRules } from '../../src/skill/discovery/rules.js';
 import { scanSource } from '../../src/skill/discovery/scan.js';
 import { DiskTree } from '../../src/sources/folder/disk-tree.js';
 
-export const rulesWith = (keys = {}) => ({
-  include: [],
-  exclude: [],
-  share: [],
-  nested: false,
-  lenientNames: false,
-  ...keys,
-});
+export const rulesWith = (keys = {}) =>
+  new DiscoveryRules({ include: [], exclude: [], share: [], nested: false, lenientNames: false, ...keys });
 
 export const manifest = (folder: string, json: object, file = '.claude-plugin/plugin.json') => ({
   [`${folder}/${file}`.replace(/^\.\//, '')]: JSON.stringify(json),

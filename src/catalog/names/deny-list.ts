@@ -48,7 +48,7 @@ export class DenyList {
   /** With no revision, whether the skill as a whole is denied. */
   denies(skill: Subject, names: Names, revision?: string): boolean {
     // A broken manifest can take shared files away, and with them the revision that a denial names.
-    const isRevisionInDoubt = skill.version?.isPluginUnknown && skill.version.pathFilter.sharesAny;
+    const isRevisionInDoubt = skill.version?.isPluginUnknown && skill.version.rules.sharesAny;
     return this.denialsOf(skill, names).some(
       (denial) => isRevisionInDoubt || (denial.revision ?? revision) === revision,
     );

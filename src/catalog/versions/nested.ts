@@ -52,7 +52,7 @@ export async function innerSkillsOf(
     const entry = past ? version && plainEntryOf(version) : today;
     const byFolder = { source, plugin, isPluginUnknown, name: toName(baseName(folder)), version: outer };
     // With a broken manifest there is no telling whether it names this folder as a skill.
-    const ref = entry ?? (outer.pathFilter.rules.nested || isPluginUnknown ? byFolder : undefined);
+    const ref = entry ?? (outer.rules.nested || isPluginUnknown ? byFolder : undefined);
     const subjects = [entry ?? [], today ?? [], byFolder].flat();
     if (subjects.some((skill) => index.deny.denies(skill, index))) return { folder, ref, isDenied: true };
 

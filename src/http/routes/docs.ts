@@ -1,6 +1,7 @@
-import type { FastifyInstance, FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
+import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import { z } from 'zod';
 import { CatalogError } from '../../contract/errors.js';
+import { lazy } from '../../runtime/lazy.js';
 import { READ, type App, type Services } from '../context.js';
 import { jsonResponse, NOT_MODIFIED, openProblems } from '../openapi/responses.js';
 import { asJson } from '../responder.js';
@@ -38,16 +39,14 @@ export async function docsRoutes(
       ),
   });
 
-  let swaggerUi: Promise<FastifyInstance> | undefined;
-
-  async function loadSwaggerUi(): Promise<FastifyInstance> {
+  const loadSwaggerUi = lazy(async () => {
     const { swaggerUiFor } = await import('../openapi/swagger-ui.js');
     return swaggerUiFor(await openApiDocument(routes, config.baseUrl), config.baseUrl);
-  }
+  });
 
   /** Swagger UI is an app of its own, so that it loads at its first use. This asks it, and passes its answer on. */
   async function askSwaggerUi({ url, headers }: FastifyRequest, reply: FastifyReply): Promise<FastifyReply> {
-    const ui = await (swaggerUi ??= loadSwaggerUi());
+    const ui = await loadSwaggerUi();
     const answer = await ui.inject({ url, headers: { 'if-none-match': headers['if-none-match'] ?? '' } });
     if (answer.statusCode >= 400) throw new CatalogError('not_found', 'There is no such page under /docs.');
     const aboutContent = Object.entries(answer.headers).filter(([name]) => !ABOUT_THE_CONNECTION.includes(name));

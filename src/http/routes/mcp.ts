@@ -4,6 +4,7 @@ import { isLoopback } from '../../access/loopback.js';
 import type { Config } from '../../config/schema.js';
 import { CatalogError } from '../../contract/errors.js';
 import type { Scope } from '../../contract/scope.js';
+import { lazy } from '../../runtime/lazy.js';
 import { readerFor, type App } from '../context.js';
 import { described, problems, type DescribedResponse } from '../openapi/responses.js';
 import { publicBase } from '../origin.js';
@@ -77,8 +78,7 @@ function sendRpcError(thrown: FastifyError, request: FastifyRequest, reply: Fast
 }
 
 // The SDK is loaded at first use. Even a repeated import() costs as much as a hot answer, so its promise is kept.
-const loadMcp = () => import('../../protocols/mcp/server.js');
-let loading: ReturnType<typeof loadMcp> | undefined;
+const loadMcp = lazy(() => import('../../protocols/mcp/server.js'));
 
 export async function mcpRoutes(app: App): Promise<void> {
   app.setErrorHandler(sendRpcError);
@@ -99,7 +99,7 @@ export async function mcpRoutes(app: App): Promise<void> {
     const left = new AbortController();
     reply.raw.once('close', () => reply.raw.writableFinished || left.abort());
 
-    const { answerMcp } = await (loading ??= loadMcp());
+    const { answerMcp } = await loadMcp();
     const message = request.body as z.output<typeof messageSchema>;
     const {
       status,

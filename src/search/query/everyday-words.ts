@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { lazy } from './lazy.js';
+import { lazy } from '../../runtime/lazy.js';
 
 /** In 51 million words of subtitles. A word that is said less often is as telling as one that is never said. */
 const RARE_COUNT = 100;

@@ -1,6 +1,6 @@
 import { forEachPaced, pace } from '../../runtime/pace.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { PathFilter } from './path-filter.js';
+import type { DiscoveryRules } from './rules.js';
 import { SharedFiles, sharingOf, type Symlink, type SharedFile, type Sharing } from '../files/shared-files.js';
 import { pathWithin } from '../tree.js';
 
@@ -26,7 +26,7 @@ function isSame(known: SharedFiles, files: SharedFile[], links: Symlink[], commo
 /** Sorts the shared files that a walk found by plugin. A set of `previous` that is unchanged is kept. */
 export async function gatherShared(
   source: ScannedFolder,
-  pathFilter: PathFilter,
+  rules: DiscoveryRules,
   previous: SharedByPlugin | undefined,
 ): Promise<SharedByPlugin> {
   // The files of no plugin come first, since a plugin's links may lead to them.
@@ -38,7 +38,7 @@ export async function gatherShared(
     const root = plugins?.rootAbove(shown);
     if (!found.has(root)) found.set(root, { files: [], links: [] });
     for (const file of sharedFiles?.values() ?? []) found.get(root)!.files.push(file);
-    for (const link of links ?? []) if (pathFilter.shares(link.path)) found.get(root)!.links.push(link);
+    for (const link of links ?? []) if (rules.shares(link.path)) found.get(root)!.links.push(link);
   });
 
   const sets = new Map<string | undefined, SharedFiles>();

@@ -46,7 +46,7 @@ type Sized<Reading> = Reading & { size?: number };
 
 async function headerOf(file: TreeFile, location: SkillLocation, parser: Parser): Promise<Sized<HeaderReading>> {
   const bytes = await file.read(holdsFrontmatter);
-  const rules = { folderName: location.folderName, lenientNames: location.pathFilter.rules.lenientNames };
+  const rules = { folderName: location.folderName, lenientNames: location.rules.lenientNames };
   const frontmatter = throughFrontmatter(bytes);
   if (!frontmatter) return readHeader(bytes, rules);
   return Object.assign(await parser.parse('header', frontmatter, rules), { size: frontmatter.length });
@@ -110,7 +110,7 @@ export async function readSkill(
     key: '',
     treeId: await tree.idOf?.(folder),
     source: location.source,
-    pathFilter: location.pathFilter,
+    rules: location.rules,
     path: location.path,
     folderName: location.folderName,
     plugin: location.plugin,

@@ -6,7 +6,6 @@ import { versionKeyOf, skillFileEntry, type SkillVersion } from '../skill.js';
 import { nestedSkill } from '../files/omitted-files.js';
 import { aboutManifest, manifestDiagnostics, type Manifest } from '../plugins/manifest-files.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import { pathFilterOf } from './path-filter.js';
 import { gatherShared, sharingFor, type SharedByPlugin } from './assign-shared-files.js';
 import { ObservedStamps } from '../files/observed-stamps.js';
 import { joinPath, pathWithin, type Tree } from '../tree.js';
@@ -43,7 +42,7 @@ function completed(folder: ScannedFolder, skill: SkillVersion, shared: SharedByP
   const pathOf = ({ shown }: ScannedFolder) => pathWithin(folder.shown, shown)!;
   const innerSkills = inner.map(pathOf).sort();
   const unserved = inner
-    .filter((each) => !each.skill && !skill.pathFilter.rules.nested && skill.pathFilter.chooses(each.shown))
+    .filter((each) => !each.skill && !skill.rules.nested && skill.rules.chooses(each.shown))
     .map((each) => joinPath(pathOf(each), each.skillFileName!));
   const diagnostics = [
     ...skill.diagnostics.filter(({ code }) => code !== 'nested-skill'),
@@ -60,11 +59,10 @@ function diagnosticsOf(folder: ScannedFolder, { source, rules }: ScanOptions): D
   const faults = plugins?.folder === shown ? plugins.manifests.flatMap((one) => manifestDiagnostics(one, source)) : [];
   if (faults.length + findings.length === 0) return [];
   const holdsSkill = folder.holdsSkill();
-  const pathFilter = pathFilterOf(rules);
   // Above other skills, such a file is their index or template, and matters only if it keeps files from being shared.
-  const isQuiet = holdsSkill && !(folder.isNearSkill && pathFilter.sharesAny);
+  const isQuiet = holdsSkill && !(folder.isNearSkill && rules.sharesAny);
   const own = findings.filter(({ code }) => code !== 'file-name-near' || !isQuiet);
-  const isWanted = holdsSkill || (pathFilter.chooses(shown) && testFoldersAbove(`${shown}/`).length === 0);
+  const isWanted = holdsSkill || (rules.chooses(shown) && testFoldersAbove(`${shown}/`).length === 0);
   return isWanted ? [...own, ...faults] : own;
 }
 
@@ -80,7 +78,6 @@ function outsideList(marketplaces: Manifest[], source: string): Diagnostic[] {
 /** Finds every skill of a source, reading no more than manifests, frontmatter and marks. Throws `SourceLimitError`. */
 export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan> {
   const { source, rules, previous } = options;
-  const pathFilter = pathFilterOf(rules);
   const walk = new Walk(tree, options);
   await walk.run();
 
@@ -88,13 +85,13 @@ export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan
   const rootEntry = skillFileEntry(walk.rootEntries);
   const isOneSkill = rootEntry !== undefined && !root.holdsSkill();
   const isRootSkill = isOneSkill || (rootEntry !== undefined && rules.nested);
-  if (isRootSkill && pathFilter.chooses('')) await walk.inspectRoot();
+  if (isRootSkill && rules.chooses('')) await walk.inspectRoot();
 
   const folders: ScannedFolder[] = [];
   await forEachPaced(root.all(), (folder) => folders.push(folder));
   // When the root is a skill, every file is a skill's.
   const shared: SharedByPlugin =
-    pathFilter.sharesAny && !isRootSkill ? await gatherShared(root, pathFilter, previous?.shared) : new Map();
+    rules.sharesAny && !isRootSkill ? await gatherShared(root, rules, previous?.shared) : new Map();
 
   const scan: Scan = { root, shared, skills: [], diagnostics: [], openTree: await tree.detach(root.real) };
   const leavingOut: Manifest[] = [];
@@ -110,7 +107,7 @@ export async function scanSource(tree: Tree, options: ScanOptions): Promise<Scan
 
   const findings: Finding[] = [];
   if (isRootSkill && !isOneSkill && folders.some(({ sharedFiles }) => sharedFiles)) findings.push(NOTHING_TO_SHARE);
-  if (rootEntry && !isRootSkill && pathFilter.chooses(''))
+  if (rootEntry && !isRootSkill && rules.chooses(''))
     findings.push(warning('root-skill-ignored', ROOT_IGNORED, { file: rootEntry.name }));
   scan.diagnostics.push(...placed(findings, { source, path: '.' }), ...outsideList(leavingOut, source));
   return scan;

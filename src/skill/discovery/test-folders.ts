@@ -1,6 +1,6 @@
 import type { Plugins } from '../plugins/plugins.js';
 import type { Finding } from '../finding.js';
-import type { PathFilter } from './path-filter.js';
+import type { DiscoveryRules } from './rules.js';
 import { ancestorsOf, baseName } from '../tree.js';
 
 const TEST_FOLDER = /^[._]*(tests?|(tests?[-_. ]?)?fixtures?|tests?[-_. ]?data)_*$/i;
@@ -18,9 +18,9 @@ export function testFoldersAbove(path: string): string[] {
 }
 
 /** Whether the skill in this folder is only some test's input: it lies among tests, and nothing outside them names it. */
-export function isTestInput(skill: string, pathFilter: PathFilter, plugins: Plugins | undefined): boolean {
+export function isTestInput(skill: string, rules: DiscoveryRules, plugins: Plugins | undefined): boolean {
   const tests = testFoldersAbove(skill);
-  if (tests.length === 0 || pathFilter.includesByName(skill, [...tests, skill].map(baseName))) return false;
+  if (tests.length === 0 || rules.includesByName(skill, [...tests, skill].map(baseName))) return false;
   const outside = plugins?.outside(tests[0]!);
   // An entry whose plugin lies among the tests names all of that plugin's skills, but not its own tests.
   const isInNamedPlugin = (outside?.rootAbove(skill)?.length ?? 0) >= tests.at(-1)!.length;

@@ -1,13 +1,13 @@
 import { mayBeNearSkillFile } from './near-skill-file.js';
 import type { ScannedFolder } from './scanned-folder.js';
-import type { PathFilter } from './path-filter.js';
+import type { DiscoveryRules } from './rules.js';
 import { pathWithin, type TreeEntry } from '../tree.js';
 
 /** What a walk has to look at, so that it costs no more than the source's rules ask for. */
 export class WalkFilter {
   /** `only` is the one folder whose skill is wanted, or '' for all. */
   constructor(
-    private readonly pathFilter: PathFilter,
+    private readonly rules: DiscoveryRules,
     private readonly only = '',
   ) {}
 
@@ -17,13 +17,13 @@ export class WalkFilter {
   }
 
   looksAt({ name, kind }: TreeEntry, folder: ScannedFolder): boolean {
-    if (!folder.isOfSkill) return kind !== 'file' || this.pathFilter.sharesAny || mayBeNearSkillFile(name);
-    return this.pathFilter.rules.nested || this.pathFilter.sharesAny ? kind !== 'file' : kind === 'folder';
+    if (!folder.isOfSkill) return kind !== 'file' || this.rules.sharesAny || mayBeNearSkillFile(name);
+    return this.rules.nested || this.rules.sharesAny ? kind !== 'file' : kind === 'folder';
   }
 
   enters(folder: string, parent: ScannedFolder): boolean {
-    const { pathFilter } = this;
+    const { rules } = this;
     if (parent.isOfSkill) return this.wants(folder);
-    return (this.wants(folder) && pathFilter.mayChooseBelow(folder)) || pathFilter.mayShareBelow(folder);
+    return (this.wants(folder) && rules.mayChooseBelow(folder)) || rules.mayShareBelow(folder);
   }
 }

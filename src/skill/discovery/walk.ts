@@ -13,7 +13,7 @@ import { SourceUsage } from './source-usage.js';
 import { isTestInput, TEST_SKILL } from './test-folders.js';
 import { WalkFilter } from './walk-filter.js';
 import { readSkill } from './read-skill.js';
-import { pathFilterOf, type DiscoveryRules, type PathFilter } from './path-filter.js';
+import type { DiscoveryRules } from './rules.js';
 import { ScannedFolder } from './scanned-folder.js';
 import { baseName, ChangedError, joinPath, pathWithin, UnreadableError, type Tree, type TreeEntry } from '../tree.js';
 
@@ -68,7 +68,7 @@ export class Walk {
   /** A SKILL.md among them makes no skill until `inspectRoot` is called. */
   rootEntries: TreeEntry[] = [];
   #hasRootFile = false;
-  readonly #pathFilter: PathFilter;
+  readonly #rules: DiscoveryRules;
   readonly #filter: WalkFilter;
   readonly #visits: Visit[];
   readonly #usage = new SourceUsage();
@@ -79,8 +79,8 @@ export class Walk {
     private readonly tree: Tree,
     private readonly options: WalkOptions,
   ) {
-    this.#pathFilter = pathFilterOf(options.rules);
-    this.#filter = new WalkFilter(this.#pathFilter, options.only);
+    this.#rules = options.rules;
+    this.#filter = new WalkFilter(this.#rules, options.only);
     this.root = new ScannedFolder('', options.base, undefined, false);
     this.#visits = [{ folder: this.root, before: options.previous?.root, parent: undefined, depth: 0 }];
   }
@@ -107,10 +107,10 @@ export class Walk {
       else [this.rootEntries, this.#hasRootFile] = [entries, !this.options.only && !!skillFileEntry(entries)];
       this.#usage.add('entries', (folder.entryCount = entries.length));
       if (folder.skillFileName) this.#usage.add('skills', 1);
-      const readsManifests = (!folder.isInSkill || this.options.rules.nested) && mayHoldManifests(entries);
+      const readsManifests = (!folder.isInSkill || this.#rules.nested) && mayHoldManifests(entries);
       folder.plugins = readsManifests ? await this.#pluginsIn(visit, entries) : parent?.folder.plugins;
       const relevant = await this.#relevantIn(folder, entries);
-      if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#pathFilter.chooses(folder.shown))
+      if (folder.skillFileName && this.#filter.wants(folder.shown) && this.#rules.chooses(folder.shown))
         await this.#takeSkill(visit, entries);
       if (folder.skill && this.#isRenamedByLink(folder.skill, folder.real))
         return this.#passOver(folder, RENAMING_LINK);
@@ -139,10 +139,10 @@ export class Walk {
     const { folder, parent } = visit;
     // A link is no way around the rules for where its target lies.
     const home = this.#homeOf(folder.real);
-    if (!this.#pathFilter.chooses(home)) return;
+    if (!this.#rules.chooses(home)) return;
     const isNamed = () => folder.plugins?.names(folder.shown, parent!.folder.skillFileName !== undefined);
-    const isTest = (path: string) => isTestInput(path, this.#pathFilter, folder.plugins);
-    if (folder.isInSkill && !this.options.rules.nested && !isNamed()) {
+    const isTest = (path: string) => isTestInput(path, this.#rules, folder.plugins);
+    if (folder.isInSkill && !this.#rules.nested && !isNamed()) {
       // The skill around it carries the diagnostic, unless that is left out.
       if (!nearest(parent, ({ skill }) => skill)) this.#passOver(folder, nestedSkill(folder.skillFileName!));
     } else if (isTest(folder.shown) || (home !== folder.shown && isTest(home))) {
@@ -167,7 +167,7 @@ export class Walk {
   async #inspect({ folder, before }: Visit, entries: TreeEntry[]): Promise<SkillVersion> {
     const place = {
       source: this.options.source,
-      pathFilter: this.#pathFilter,
+      rules: this.#rules,
       path: folder.shown || '.',
       // A repository's name need not follow the rules of a skill's.
       folderName: baseName(folder.shown) || toName(this.options.baseName) || this.options.baseName,
@@ -242,7 +242,7 @@ export class Walk {
     const path = joinPath(folder.shown, name);
     try {
       // Under another name than its mount gives it, a file could be one of a skill's.
-      if (this.#pathFilter.shares(path) && this.#homeOf(real) === path) {
+      if (this.#rules.shares(path) && this.#homeOf(real) === path) {
         const content = await this.tree.file(real);
         const known = before?.sharedFiles?.get(name);
         const isSame = known?.content.stamp === content.stamp && known.content.settled;
@@ -261,8 +261,8 @@ export class Walk {
 
   #noteNearSkill(folder: ScannedFolder, name: string): void {
     // Without `nested`, even a SKILL.md at the top leaves the files there free to be shared.
-    folder.isNearSkill = folder !== this.root || this.options.rules.nested;
-    this.#report(folder, folder.shown, nearSkillFile(name, folder.isNearSkill && this.#pathFilter.sharesAny));
+    folder.isNearSkill = folder !== this.root || this.#rules.nested;
+    this.#report(folder, folder.shown, nearSkillFile(name, folder.isNearSkill && this.#rules.sharesAny));
   }
 
   /** Of all that git ignores, only what looks like skills is worth a note. */
@@ -295,7 +295,7 @@ export class Walk {
       await this.#takeFile(visit, name, target.path);
     } else if (target.kind === 'folder' && (await this.#isBorrowedSkill(folder, inSource, target.path))) {
       await this.#enter(visit, name, target.path);
-    } else if (this.#pathFilter.sharesAny) {
+    } else if (this.#rules.sharesAny) {
       this.#usage.add('folders', 1);
       (folder.links ??= []).push({ path: shown, real, target: unmounted(inSource) });
     }
@@ -339,7 +339,7 @@ export class Walk {
 
   /** What is amiss among a skill's files is reported when they are listed, and what is left out is never reported. */
   #report(folder: ScannedFolder, path: string, finding: Finding): void {
-    if (folder.isOfSkill || !this.#pathFilter.chooses(path)) return;
+    if (folder.isOfSkill || !this.#rules.chooses(path)) return;
     this.#usage.add('folders', 1);
     (folder.findings ??= []).push(...placed([finding], { source: this.options.source, path: path || '.' }));
   }

@@ -33,7 +33,7 @@ export interface FileListing {
   stamp: string;
 }
 
-type Listable = Pick<SkillVersion, 'openTree' | 'path' | 'pathFilter' | 'sharing'>;
+type Listable = Pick<SkillVersion, 'openTree' | 'path' | 'rules' | 'sharing'>;
 
 interface Folder {
   shown: string;
@@ -128,13 +128,13 @@ class FileLister {
   /** A file with a dot name in its path needs a pattern of `share`, and such a folder one that may match in it. */
   #isOpen(path: string, isFile: boolean): boolean {
     if (!path.split('/').some(isDotName)) return true;
-    const { pathFilter, path: skillPath } = this.skill;
-    return isFile ? pathFilter.shares(path, folderOf(skillPath)) : pathFilter.mayShareBelow(path, folderOf(skillPath));
+    const { rules, path: skillPath } = this.skill;
+    return isFile ? rules.shares(path, folderOf(skillPath)) : rules.mayShareBelow(path, folderOf(skillPath));
   }
 
   /** A link to a dot folder would show its files under names that need no opening, so all of it must be open. */
   #mayLinkTo(target: string): boolean {
-    return isLinkable(target) || this.skill.pathFilter.shares(unmounted(target), folderOf(this.skill.path));
+    return isLinkable(target) || this.skill.rules.shares(unmounted(target), folderOf(this.skill.path));
   }
 
   #addLinked(link: string, shared: ListedFile[]): void {

@@ -1,7 +1,6 @@
 import { basename, resolve } from 'node:path';
 import type { SkillVersion } from '../../skill/skill.js';
 import { scanSource, type Scan } from '../../skill/discovery/scan.js';
-import { pathFilterOf } from '../../skill/discovery/path-filter.js';
 import { baseName, folderOf } from '../../skill/tree.js';
 import { Source, type SourceContext } from '../source.js';
 import { Changes } from './changes.js';
@@ -60,7 +59,7 @@ export class FolderSource extends Source {
       const root = findRoot(this.#dir);
       const last = this.#last?.root === root.identity ? this.#last : undefined;
       const previous = last?.scan;
-      const ignored = last?.ignored ?? new IgnoredFiles(root.path, pathFilterOf(this.context.rules), this.signal);
+      const ignored = last?.ignored ?? new IgnoredFiles(root.path, this.context.rules, this.signal);
       ignored.expire();
       const scan = await scanSource(new DiskTree(root.path, ignored), {
         source: this.id,

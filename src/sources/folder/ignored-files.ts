@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import { CatalogError, messageOf } from '../../contract/errors.js';
 import { isGitsVerdict } from '../../git/errors.js';
 import { Git } from '../../git/process.js';
-import type { PathFilter } from '../../skill/discovery/path-filter.js';
+import type { DiscoveryRules } from '../../skill/discovery/rules.js';
 import { ancestorsOf, baseName, joinPath, SETTLE_MS, UnreadableError } from '../../skill/tree.js';
 import { onDisk } from './disk-errors.js';
 
@@ -59,7 +59,7 @@ export class IgnoredFiles {
   /** `root` is a real path. */
   constructor(
     private readonly root: string,
-    private readonly pathFilter: PathFilter,
+    private readonly rules: DiscoveryRules,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -86,7 +86,7 @@ export class IgnoredFiles {
     return (name, isFolder) => {
       const path = joinPath(folder, name);
       const names = isListed(path) ? [...ignoredAbove, name] : ignoredAbove;
-      return names.length > 0 && !this.pathFilter.opensIgnored(path, isFolder, names);
+      return names.length > 0 && !this.rules.opensIgnored(path, isFolder, names);
     };
   }
 

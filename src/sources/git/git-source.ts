@@ -12,7 +12,7 @@ import { Source, type SourceContext } from '../source.js';
 import { Clone, type CloneOptions } from './clone/clone.js';
 import { contentOf, remainsOf, scanCommit, type Scanned } from './commit-scan.js';
 import { HistoryReader } from './history/history-reader.js';
-import type { Finder } from './history/old-versions.js';
+import type { ScanSetup } from './history/old-versions.js';
 import { LastGoodVersions } from './history/last-good.js';
 import { lfsVariants } from './lfs/skills.js';
 import { NOT_DOWNLOADED } from './lfs/store.js';
@@ -44,7 +44,7 @@ export class GitSource extends Source {
   readonly kind = 'git';
   override readonly canLag = true;
   readonly #options: GitSourceOptions;
-  readonly #finder: Finder;
+  readonly #setup: ScanSetup;
   readonly #clone: Clone;
   #history: HistoryReader;
   readonly #lastGood = new LastGoodVersions();
@@ -61,14 +61,14 @@ export class GitSource extends Source {
   constructor(id: string, options: GitSourceOptions, context: SourceContext) {
     super(id, context);
     this.#options = options;
-    this.#finder = { source: id, baseName: baseName(options.path) || options.remote.name, rules: context.rules };
+    this.#setup = { source: id, baseName: baseName(options.path) || options.remote.name, rules: context.rules };
     this.#clone = new Clone(options.remote, {
       ...options,
       signal: this.signal,
       isAwaited: () => this.isAwaited,
       onDamage: () => context.log.warn({ source: id }, 'The git cache is damaged, so the source is cloned again'),
     });
-    this.#history = new HistoryReader(this.#clone, this.#finder);
+    this.#history = new HistoryReader(this.#clone, this.#setup);
   }
 
   /** A fetch that starts after this call. Any caller can ask for one, so they are shared and spaced out. */
@@ -210,13 +210,13 @@ export class GitSource extends Source {
 
   async #scan(commit: string): Promise<Scanned | undefined> {
     const { notUtf8 } = this.#lastGood;
-    const options = { ...this.#finder, path: this.#options.path, previous: this.#last, notUtf8, signal: this.signal };
+    const options = { ...this.#setup, path: this.#options.path, previous: this.#last, notUtf8, signal: this.signal };
     const turn = { signal: this.signal, priority: this.isAwaited ? URGENT : 0 };
     const scan = await workInTurn(turn, () =>
       this.#clone.objects.whileScanning(() => scanCommit(this.#clone, commit, options)),
     );
     // The old versions that a history keeps withhold what was withheld when they were opened.
-    if (scan && this.#last && scan.lfs !== this.#last.lfs) this.#history = new HistoryReader(this.#clone, this.#finder);
+    if (scan && this.#last && scan.lfs !== this.#last.lfs) this.#history = new HistoryReader(this.#clone, this.#setup);
     return scan && { ...scan, past: this.#history.before(scan.commit, scan.base) };
   }
 

@@ -3,7 +3,7 @@ import { affectsOtherFolders } from '../../../skill/discovery/find-at.js';
 import { isSkillFileName } from '../../../skill/skill.js';
 import { SOURCE_LIMITS } from '../../../skill/limits.js';
 import { isManifestPath } from '../../../skill/plugins/manifest-files.js';
-import { pathFilterOf, type DiscoveryRules } from '../../../skill/discovery/path-filter.js';
+import type { DiscoveryRules } from '../../../skill/discovery/rules.js';
 import { ancestorsOf, parentOf, baseName, pathWithin } from '../../../skill/tree.js';
 import type { Git } from '../../../git/process.js';
 import { copyOf, readLog, type BlobChange, type LoggedCommit } from './log.js';
@@ -132,7 +132,7 @@ export class ChangeLog {
   /** So a SKILL.md that comes or goes can change what is shared, though no other file is touched. */
   #changesWhatIsShared(folder: string, commit: LoggedCommit): boolean {
     const since = this.#current.get(folder)?.commits[0] ?? commit;
-    return since === commit && pathFilterOf(this.rules).mayShareBelow(folder);
+    return since === commit && this.rules.mayShareBelow(folder);
   }
 
   #begin(path: string): SkillFolder {

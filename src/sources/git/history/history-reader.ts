@@ -5,7 +5,7 @@ import type { Clone } from '../clone/clone.js';
 import { ChangeLog } from './change-log.js';
 import { GitHistory } from './history.js';
 import { isOnFirstParentLine } from './log.js';
-import { OldVersions, type Finder } from './old-versions.js';
+import { OldVersions, type ScanSetup } from './old-versions.js';
 
 /** Reads a git source's log once, and extends it as the head moves on. */
 export class HistoryReader {
@@ -15,9 +15,9 @@ export class HistoryReader {
 
   constructor(
     private readonly clone: Clone,
-    private readonly finder: Finder,
+    private readonly setup: ScanSetup,
   ) {
-    this.#versions = new OldVersions(clone, finder);
+    this.#versions = new OldVersions(clone, setup);
   }
 
   /** What came before `head`. Nothing is read until it is asked for. `base` is the source's folder in the repository. */
@@ -35,7 +35,7 @@ export class HistoryReader {
     this.#log = undefined;
     try {
       const leadsThere = earlier && (earlier.head === head || (await isOnFirstParentLine(git, earlier.head!, head)));
-      const log = leadsThere ? earlier : new ChangeLog(base, this.finder.rules);
+      const log = leadsThere ? earlier : new ChangeLog(base, this.setup.rules);
       await log.extend(git, head);
       this.#log = log;
       return { log, length: log.commits.length };

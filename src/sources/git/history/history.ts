@@ -1,4 +1,5 @@
 import { toName } from '../../../contract/names.js';
+import { lazy } from '../../../runtime/lazy.js';
 import { visitPaced } from '../../../runtime/pace.js';
 import { isServed, type SkillVersion } from '../../../skill/skill.js';
 import { ancestorsOf, baseName, folderOf, joinPath } from '../../../skill/tree.js';
@@ -22,7 +23,7 @@ export interface HistoryStep extends PastVersion {
 export class GitHistory implements History {
   log!: ChangeLog;
   #length = 0;
-  #reading: Promise<unknown> | undefined;
+  readonly #ready = lazy(async () => ({ log: this.log, length: this.#length } = await this.read()));
 
   constructor(
     readonly versions: OldVersions,
@@ -42,7 +43,7 @@ export class GitHistory implements History {
     const found: FormerSkill[] = [];
     for (const folder of folders) {
       // Under its folder's name, a skill loses that only with the folder.
-      if (!this.endOf(folder) && !this.versions.finder.rules.lenientNames) continue;
+      if (!this.endOf(folder) && !this.versions.setup.rules.lenientNames) continue;
       const versions = await this.#stepsOf(folder, false);
       const removedBy = await this.#lossOf(name, folder, versions);
       if (!removedBy) continue;
@@ -69,13 +70,6 @@ export class GitHistory implements History {
     return this.log.commits[order - 1]!;
   }
 
-  #ready(): Promise<unknown> {
-    if (this.#reading) return this.#reading;
-    this.#reading = this.read().then(({ log, length }) => ([this.log, this.#length] = [log, length]));
-    this.#reading.catch(() => (this.#reading = undefined));
-    return this.#reading;
-  }
-
   /** Oldest first. */
   #foldersAt(path: string): SkillFolder[] {
     return this.log
@@ -85,11 +79,10 @@ export class GitHistory implements History {
 
   /** The folders whose skill may at some time have had this name. */
   async #foldersCalled(name: string): Promise<SkillFolder[]> {
-    const { finder, clone } = this.versions;
+    const { setup, clone } = this.versions;
     const all = this.log.folders.filter((folder) => this.has(firstCommitOf(folder)));
-    if (finder.rules.lenientNames)
-      await visitPaced(all, 16, (folder) => readFormerNames(folder, finder, clone.objects));
-    return all.filter(({ path, names }) => names.includes(name) || (path === '' && toName(finder.baseName) === name));
+    if (setup.rules.lenientNames) await visitPaced(all, 16, (folder) => readFormerNames(folder, setup, clone.objects));
+    return all.filter(({ path, names }) => names.includes(name) || (path === '' && toName(setup.baseName) === name));
   }
 
   /** The commit with which a folder lost a name. While a version is refused, the last good one keeps that. */

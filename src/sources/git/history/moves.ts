@@ -25,7 +25,7 @@ function candidatesFor(folder: SkillFolder, history: LogAtHead): SkillFolder[] {
     .foldersNamed(baseName(folder.path))
     .filter((other) => firstCommitOf(other).order < start.order && (history.endOf(other)?.order ?? -1) >= start.order);
   // Under lenient names a skill can keep its name while its folder gets another.
-  const others = history.versions.finder.rules.lenientNames
+  const others = history.versions.setup.rules.lenientNames
     ? history.log.folders.filter(({ endedBy }) => endedBy === start)
     : [];
   return [...new Set([...sameNamed, ...(others.length <= MAX_MOVED_AT_ONCE ? others : [])])];

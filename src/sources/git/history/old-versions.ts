@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { findSkillAt } from '../../../skill/discovery/find-at.js';
+import { SkillFinder } from '../../../skill/discovery/find-at.js';
 import type { SkillVersion } from '../../../skill/skill.js';
 import type { ScanOptions } from '../../../skill/discovery/scan.js';
 import type { Clone } from '../clone/clone.js';
@@ -15,7 +15,7 @@ const MAX_KEPT_VERSIONS = 5000;
 const SHARED_FILES_PER_VERSION = 10;
 
 /** How a source finds its skills, at any commit. */
-export type Finder = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
+export type ScanSetup = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
 
 /** A version keeps its shared files in memory, which count as further versions. */
 function weightOf([skill]: [SkillVersion?]): number {
@@ -26,20 +26,23 @@ function weightOf([skill]: [SkillVersion?]): number {
 /** Opens skills as earlier commits had them. */
 export class OldVersions {
   readonly id = randomUUID();
+  readonly #finder: SkillFinder;
   // Bounded by size and not by count, since a count is allocated at once, and there may be hundreds of sources.
   readonly #known = new LRUCache<string, [SkillVersion?]>({ maxSize: MAX_KEPT_VERSIONS, sizeCalculation: weightOf });
 
   constructor(
     readonly clone: Clone,
-    readonly finder: Finder,
-  ) {}
+    readonly setup: ScanSetup,
+  ) {
+    this.#finder = new SkillFinder(setup);
+  }
 
   /** What a scan of that commit would have found in a folder. Commits that agree on it give the same object. */
   async skillAt(commit: string, base: string, path: string): Promise<SkillVersion | undefined> {
     const place = `${commit} ${base}\0${path}`;
     let known = this.#known.get(place);
     if (!known) {
-      const skill = await findSkillAt(await this.clone.treeAt(commit, base), path || '.', { ...this.finder, base });
+      const skill = await this.#finder.skillAt(await this.clone.treeAt(commit, base), base, path || '.');
       known = (skill && this.#known.get(skill.key)) ?? [skill];
       if (skill) this.#known.set(skill.key, known);
       this.#known.set(place, known);
@@ -49,8 +52,8 @@ export class OldVersions {
 }
 
 /** Adds to a folder's `names` those that its SKILL.md has given, which lenient names let differ from the folder's. */
-export async function readFormerNames(folder: SkillFolder, finder: Finder, objects: Objects): Promise<void> {
-  const rules = { folderName: baseName(folder.path) || finder.baseName, lenientNames: true };
+export async function readFormerNames(folder: SkillFolder, setup: ScanSetup, objects: Objects): Promise<void> {
+  const rules = { folderName: baseName(folder.path) || setup.baseName, lenientNames: true };
   for (const blob of [...folder.unreadSkillFiles]) {
     // A submodule of this name has no object here.
     const size = (await objects.find(blob))?.size ?? Infinity;

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { Catalog } from '../../../../src/catalog/catalog.js';
 import { configSchema } from '../../../../src/config/schema.js';
 import { SILENT } from '../../../../src/runtime/log.js';
-import { findSkillAt } from '../../../../src/skill/discovery/find-at.js';
+import { SkillFinder } from '../../../../src/skill/discovery/find-at.js';
 import { Changes } from '../../../../src/sources/folder/changes.js';
 import {
   describeScan,
@@ -150,6 +150,7 @@ test('a git source equals a fresh load after each commit, and so does one folder
     fc.asyncProperty(keys, history, async (chosen, steps) => {
       const [repository, rules] = [makeRepository(START), rulesWith(chosen)];
       const catalog = await openGit(repository.url, chosen);
+      const finder = new SkillFinder({ ...PLACE, rules });
       for (const edits of steps) {
         for (const each of edits) apply(repository.folder, each as never);
         repository.commit();
@@ -158,7 +159,7 @@ test('a git source equals a fresh load after each commit, and so does one folder
         const fresh = await describeScan(await scanTree(openTree!(), rules));
         expect(await describeScan({ skills, diagnostics })).toEqual(fresh);
         for (const path of new Set([...SKILLS, '.', ...Object.keys(fresh.skills)])) {
-          const found = await findSkillAt(openTree!(), path, { ...PLACE, rules });
+          const found = await finder.skillAt(openTree!(), '', path);
           expect(found && (await describeSkill(found))).toEqual(fresh.skills[path]);
         }
       }

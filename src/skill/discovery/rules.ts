@@ -5,7 +5,7 @@ import { joinPath } from '../tree.js';
 let lastId = 0;
 
 /** What a source's entry in the config says about finding its skills. Patterns are globs from the source's root. */
-export interface DiscoveryRules {
+export interface DiscoverySettings {
   readonly include: readonly string[];
   readonly exclude: readonly string[];
   readonly share: readonly string[];
@@ -15,18 +15,22 @@ export interface DiscoveryRules {
 
 const asFolder = (pattern: string) => pattern.replace(/\/SKILL\.md$/, '');
 
-/** Which skills and shared files a source's rules choose. Paths are relative to the source, and its root is ''. */
-export class PathFilter {
+/** Which skills and shared files a source has. Paths are relative to the source, and its root is ''. */
+export class DiscoveryRules {
   /** Tells the versions of one open source from those of any other. */
   readonly id = ++lastId;
+  readonly nested: boolean;
+  readonly lenientNames: boolean;
   readonly #include: Globs;
   readonly #exclude: Globs;
   readonly #share: Globs;
 
-  constructor(readonly rules: DiscoveryRules) {
-    this.#include = new Globs(rules.include.map(asFolder));
-    this.#exclude = new Globs(rules.exclude.map(asFolder));
-    this.#share = new Globs(rules.share);
+  constructor({ include, exclude, share, nested, lenientNames }: DiscoverySettings) {
+    this.nested = nested;
+    this.lenientNames = lenientNames;
+    this.#include = new Globs(include.map(asFolder));
+    this.#exclude = new Globs(exclude.map(asFolder));
+    this.#share = new Globs(share);
   }
 
   get sharesAny(): boolean {
@@ -66,11 +70,4 @@ export class PathFilter {
     const spelling = { oneOf: ignoredNames };
     return isFolder ? this.#share.mayCoverBelow(path, spelling) : this.#share.covers(path, spelling);
   }
-}
-
-const selections = new WeakMap<DiscoveryRules, PathFilter>();
-
-export function pathFilterOf(rules: DiscoveryRules): PathFilter {
-  if (!selections.has(rules)) selections.set(rules, new PathFilter(rules));
-  return selections.get(rules)!;
 }

@@ -1,4 +1,4 @@
-/** Loads a value at its first use, once for the process. A load that fails is tried again at the next. */
+/** Loads a value once, at its first use. A load that fails is tried again at the next. */
 export function lazy<Value>(load: () => Promise<Value>): () => Promise<Value> {
   let loading: Promise<Value> | undefined;
   return () =>
