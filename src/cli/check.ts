@@ -38,7 +38,7 @@ function sourceFindings(snapshot: Snapshot, isOffline: boolean): CheckLine[] {
     const dir = dirOf(snapshot.settings.sources[index]!);
     const source = `The source "${id}"`;
     if (dir !== undefined && !existsSync(dir)) return { level: 'error', text: `${source} has no folder at ${dir}.` };
-    if (error !== null && isOffline && dir === undefined)
+    if (error !== null && isOffline && snapshot.sources[index]!.source.canLag)
       return { level: 'warning', text: `${source} is not checked. ${error}` };
     if (error !== null) return { level: 'error', text: `${source} cannot be read. ${error}` };
     const refused = refusedCounts.get(id) ?? 0;
@@ -52,8 +52,8 @@ function idleIncludes({ settings, sources }: Snapshot): string[] {
   return settings.sources.flatMap((entry, index) => {
     const folders = sources[index]!.content?.skills.map(({ path }) => (path === '.' ? '' : path));
     const isIdle = (glob: string) => {
-      const selection = new DiscoveryRules({ ...entry, lenientNames: false, include: [glob] });
-      return folders && !glob.startsWith('!') && !folders.some((folder) => selection.chooses(folder));
+      const rules = new DiscoveryRules({ ...entry, lenientNames: false, include: [glob] });
+      return folders && !glob.startsWith('!') && !folders.some((folder) => rules.chooses(folder));
     };
     return entry.include.filter(isIdle).map((glob) => `include: the glob "${glob}" of "${entry.id}" matches nothing.`);
   });

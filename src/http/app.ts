@@ -71,11 +71,11 @@ function noRoute(app: App, request: FastifyRequest, reply: FastifyReply): Catalo
 }
 
 /** Builds the service without listening. */
-export async function buildApp(surroundings: AppHost): Promise<HttpApp> {
-  const { catalog, log } = surroundings;
+export async function buildApp(host: AppHost): Promise<HttpApp> {
+  const { catalog, log } = host;
   const responder = new Responder();
   const metrics = new Metrics([...catalog.caches, responder.cache.counts]);
-  const services: Services = { ...surroundings, responder, metrics };
+  const services: Services = { ...host, responder, metrics };
 
   // Fastify gets no logger: `track` writes each request's one line, and a child logger for each would cost more than the answer.
   const app: App = Fastify({

@@ -26,7 +26,7 @@ const idOf = (skill: SkillRef) => `${skill.plugin ?? ''}:${ownNameOf(skill)}`;
 
 /** The terms of every source's skills, in segments, so that a change costs only what it changed. */
 export class LiveIndex {
-  /** Rises whenever a place that `placeOf` gave may have changed. */
+  /** Rises whenever what `documentOf` gave may have changed. */
   revision = 0;
   /** By source, and then by `idOf`. */
   readonly #entries = new Map<string, Map<string, IndexedSkill>>();
