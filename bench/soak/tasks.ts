@@ -45,6 +45,9 @@ export async function fillCaches(url: string, key: string): Promise<void> {
     for (const path of [`${skill}/archive.zip`, `${skill}/archive.zip`, `${skill}?source=local`, `/ui${skill}`])
       await get(url + path, { headers });
   }
+  // Together these pages are larger than the response cache.
+  for (let limit = SKILLS; limit > SKILLS - 100; limit--)
+    for (let asked = 0; asked < 2; asked++) await get(`${url}/skills?limit=${limit}`, { headers });
 }
 
 /** What agents do. Each task throws on a failure, a mix of versions or a sight of the hidden skill. */
