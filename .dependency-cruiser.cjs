@@ -27,7 +27,7 @@ const MAY_IMPORT = {
   search: ['skill', 'contract', 'runtime'],
   sources: ['skill', 'git', 'config', 'contract', 'runtime'],
   skill: ['contract', 'runtime'],
-  pull: ['client', 'skill', 'config', 'contract', 'runtime'],
+  pull: ['client', 'skill', 'contract', 'runtime'],
   client: ['tools', 'contract', 'runtime'],
   tools: ['contract'],
   git: ['contract', 'runtime'],

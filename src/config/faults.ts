@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { isGitUrl } from './git-address.js';
-import type { Config, SourceSettings } from './schema.js';
+import type { Config } from './schema.js';
 import { describeUnfilled, READ_AS_WRITTEN } from './variables.js';
 
 interface Issue {
@@ -33,7 +33,10 @@ export function describeIssue({ path, message }: Issue, settings: unknown): stri
   return [z.core.toDotPath(written), unfilled ?? message].filter(Boolean).join(': ');
 }
 
-function mistakeIn(key: string, value: string | undefined): string | undefined {
+const LOCATION_KEYS = ['dir', 'git', 'ref', 'path'] as const;
+type LocationKey = (typeof LOCATION_KEYS)[number];
+
+function mistakeIn(key: LocationKey, value: string | undefined): string | undefined {
   if (value === undefined || existsSync(value)) return undefined;
   if (key === 'git' && /:\/\/[^/]*#/.test(value)) return 'has a "#" in its password. Write it as %23, or use tokenEnv';
   if (key === 'git' && !value.includes(':') && /\/(?:github\.com|gitlab\.com|bitbucket\.org)\//.test(value))
@@ -45,10 +48,9 @@ function mistakeIn(key: string, value: string | undefined): string | undefined {
   return describeUnfilled(value);
 }
 
-function mistakesInSource(source: SourceSettings, index: number): Issue[] {
-  const values = source.kind === 'dir' ? { dir: source.dir } : { git: source.git, ref: source.ref, path: source.path };
-  return Object.entries(values).flatMap(([key, value]) => {
-    const message = mistakeIn(key, value);
+function mistakesInSource(source: Partial<Record<LocationKey, string>>, index: number): Issue[] {
+  return LOCATION_KEYS.flatMap((key) => {
+    const message = mistakeIn(key, source[key]);
     return message ? { path: ['sources', index, key], message } : [];
   });
 }

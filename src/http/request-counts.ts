@@ -7,7 +7,7 @@ interface RouteCounts {
   seconds: number;
 }
 
-/** The number and duration of each route's requests. With prom-client's labels, a hot read is an eighth slower. */
+/** The number and duration of each route's requests. With prom-client's labels, a hot read is about a tenth slower. */
 export class RequestCounts {
   readonly #routes = new Map<string, RouteCounts>();
 

@@ -61,11 +61,9 @@ interface ViewCorpus<Skill> {
 const unlessAllOne = (priors: Float32Array) => (priors.every((prior) => prior === 1) ? undefined : priors);
 
 function corpusOf<Skill extends SearchSkill>(index: LiveIndex, listed: readonly Skill[]): ViewCorpus<Skill> {
-  const [documents, skills, notIndexed]: [DocumentRef[], Skill[], Map<string, Skill>] = [
-    [],
-    [],
-    new Map<string, Skill>(),
-  ];
+  const documents: DocumentRef[] = [];
+  const skills: Skill[] = [];
+  const notIndexed = new Map<string, Skill>();
   for (const skill of listed) {
     const document = index.documentOf(skill);
     if (document) documents[skills.push(skill) - 1] = document;

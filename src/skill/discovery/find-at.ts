@@ -3,7 +3,7 @@ import { isSkillFileName, skillFileEntry, type SkillVersion } from '../skill.js'
 import { SourceLimitError } from '../limits.js';
 import { isManifestPath } from '../plugins/manifest-files.js';
 import type { DiscoveryRules } from './rules.js';
-import { scanSource, type Scan, type ScanOptions } from './scan.js';
+import { compareIds, scanSource, type Scan, type ScanSetup } from './scan.js';
 import { baseName, folderOf, type Tree } from '../tree.js';
 
 const NEVER = new AbortController().signal;
@@ -13,7 +13,7 @@ export class SkillFinder {
   /** Neighbouring commits have most of their manifests and shared files in common. */
   #last: Scan | undefined;
 
-  constructor(private readonly options: Pick<ScanOptions, 'source' | 'baseName' | 'rules'>) {}
+  constructor(private readonly options: ScanSetup) {}
 
   /** What a scan of the whole source would find in one folder. `path` is relative to `base`, and '.' for that itself. */
   async skillAt(tree: Tree, base: string, path: string): Promise<SkillVersion | undefined> {
@@ -25,7 +25,7 @@ export class SkillFinder {
         base,
         only: folderOf(path),
         previous: this.#last?.root.real === base ? this.#last : undefined,
-        compare: (before, id) => (id !== undefined && id === before.id ? 'same' : 'changed'),
+        compare: compareIds,
         signal: NEVER,
       });
       this.#last = scan;

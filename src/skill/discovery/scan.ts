@@ -26,6 +26,13 @@ export interface ScanOptions extends WalkOptions {
   previous?: Scan;
 }
 
+/** How a source finds its skills, at any commit. */
+export type ScanSetup = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
+
+/** For a git tree, where equal ids mean equal content. */
+export const compareIds: ScanOptions['compare'] = (before, id) =>
+  id !== undefined && id === before.id ? 'same' : 'changed';
+
 const NOTHING_TO_SHARE = warning(
   'file-withheld',
   "No file is shared: with nested set, the SKILL.md at the top of the source is a skill, and share never opens a skill's files to others. Move that skill into a folder of its own.",

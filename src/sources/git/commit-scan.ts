@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { scanSource, type Scan, type ScanOptions } from '../../skill/discovery/scan.js';
+import { compareIds, scanSource, type Scan, type ScanSetup } from '../../skill/discovery/scan.js';
 import { ChangedError, UnreadableError } from '../../skill/tree.js';
 import type { Clone } from './clone/clone.js';
 import { GitTree, type ObjectReader } from './git-tree.js';
@@ -25,7 +25,8 @@ export interface CommitScan {
   lacksDownloads: boolean;
 }
 
-interface CommitScanOptions extends Pick<ScanOptions, 'source' | 'baseName' | 'rules' | 'signal'> {
+interface CommitScanOptions extends ScanSetup {
+  signal: AbortSignal;
   path: string;
   previous: CommitScan | undefined;
   /** Gains the blobs that are not UTF-8. Git hands over a whole SKILL.md for its frontmatter, so this costs no read. */
@@ -77,7 +78,7 @@ export async function scanCommit(
       ...options,
       base,
       previous: previous?.scan,
-      compare: (before, id) => (id !== undefined && id === before.id ? 'same' : 'changed'),
+      compare: compareIds,
     });
     isScanning = false;
     const known = new Set(previous?.scan.skills);

@@ -1,11 +1,12 @@
 import PQueue from 'p-queue';
 import { isGitsVerdict } from '../../../git/errors.js';
 import { URGENT, workInTurn } from '../../../git/queues.js';
+import type { ScanSetup } from '../../../skill/discovery/scan.js';
 import type { Clone } from '../clone/clone.js';
 import { ChangeLog } from './change-log.js';
 import { GitHistory } from './history.js';
 import { isOnFirstParentLine } from './log.js';
-import { OldVersions, type ScanSetup } from './old-versions.js';
+import { OldVersions } from './old-versions.js';
 
 /** Reads a git source's log once, and extends it as the head moves on. */
 export class HistoryReader {

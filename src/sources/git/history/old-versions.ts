@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { SkillFinder } from '../../../skill/discovery/find-at.js';
 import type { SkillVersion } from '../../../skill/skill.js';
-import type { ScanOptions } from '../../../skill/discovery/scan.js';
+import type { ScanSetup } from '../../../skill/discovery/scan.js';
 import type { Clone } from '../clone/clone.js';
 import { LIMITS } from '../../../skill/limits.js';
 import { Parser } from '../../../skill/discovery/parser.js';
@@ -13,9 +13,6 @@ import type { SkillFolder } from './change-log.js';
 
 const MAX_KEPT_VERSIONS = 5000;
 const SHARED_FILES_PER_VERSION = 10;
-
-/** How a source finds its skills, at any commit. */
-export type ScanSetup = Pick<ScanOptions, 'source' | 'baseName' | 'rules'>;
 
 /** A version keeps its shared files in memory, which count as further versions. */
 function weightOf([skill]: [SkillVersion?]): number {
